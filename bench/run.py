@@ -1,0 +1,193 @@
+"""Times conjugo beside baseline.py, in one run, and prints Markdown tables.
+
+./dev bench [memory] [files] [others]
+"""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import baseline
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+MILLION = 1_000_000
+ROUNDS = 5
+
+
+@dataclass
+class MemoryJob:
+    name: str
+    family: str
+    columns: dict[str, Array]  # by flag
+    peer: Callable[[], baseline.Fit]
+    method: str = "bayes"
+
+
+def poisson_job(name: str, groups: int, shape: float, fractional: bool = False, method: str = "bayes") -> MemoryJob:
+    random = np.random.default_rng(1)
+    exposure = random.lognormal(1.5, 0.7, groups)
+    counts = random.poisson(exposure * random.gamma(shape, 1 / shape, groups))
+    columns = {"value": counts, "exposure": exposure}
+    if fractional:
+        columns["weight"] = random.uniform(0.9, 1.1, groups)
+    peer = partial(baseline.gamma_poisson, counts, exposure, dedupe=not fractional)
+    return MemoryJob(name, "poisson", columns, peer, method)
+
+
+def binomial_job(name: str, groups: int, most_trials: int, size: float = 20, fractional: bool = False) -> MemoryJob:
+    random = np.random.default_rng(2)
+    trials = random.integers(6, most_trials + 1, groups)
+    successes = random.binomial(trials, random.beta(size / 4, 3 * size / 4, groups))
+    columns = {"value": successes, "trials": trials}
+    if fractional:
+        columns["weight"] = random.uniform(0.9, 1.1, groups)
+    return MemoryJob(
+        name, "binomial", columns, partial(baseline.beta_binomial, successes, trials, dedupe=not fractional)
+    )
+
+
+def normal_job(name: str, groups: int, spread: float) -> MemoryJob:
+    random = np.random.default_rng(3)
+    se = random.uniform(0.5, 2, groups)
+    values = random.normal(10, np.hypot(spread, se))
+    return MemoryJob(name, "normal", {"value": values, "se": se}, partial(baseline.normal, values, se))
+
+
+def von_mises_job(name: str, groups: int, strength: float) -> MemoryJob:
+    random = np.random.default_rng(4)
+    sizes = random.integers(2, 9, groups)
+    group = np.repeat(np.arange(groups), sizes)
+    angles = random.vonmises(random.vonmises(3, strength, groups)[group], 2)
+    sums = (np.bincount(group, part(angles)) for part in (np.cos, np.sin))
+    return MemoryJob(name, "von-mises", {"value": angles, "by": group}, partial(baseline.von_mises, *sums, sizes))
+
+
+def target_jobs() -> Iterator[MemoryJob]:
+    yield poisson_job("Poisson", MILLION, 3)
+    yield binomial_job("binomial", MILLION, 63)
+    yield normal_job("normal", MILLION, 1)
+    yield von_mises_job("von Mises", MILLION, 4)
+
+
+def other_jobs() -> Iterator[MemoryJob]:
+    for groups in (20, 10_000):
+        yield poisson_job("Poisson", groups, 3)
+        yield binomial_job("binomial", groups, 63)
+        yield normal_job("normal", groups, 1)
+        yield von_mises_job("von Mises", groups, 4)
+    yield poisson_job("Poisson, fractional weights", MILLION, 3, fractional=True)
+    yield binomial_job("binomial, fractional weights", MILLION, 63, fractional=True)
+    yield binomial_job("binomial, up to 5,000 trials", MILLION, 5000)
+    yield poisson_job("Poisson, sparse", MILLION, 0.1)
+    yield poisson_job("Poisson, 97% shrinkage", MILLION, 150)
+    yield poisson_job("Poisson, equal groups", MILLION, 1e9)
+    yield binomial_job("binomial, equal groups", MILLION, 63, size=1e9)
+    yield normal_job("normal, equal groups", MILLION, 0)
+    yield von_mises_job("von Mises, 97% shrinkage", MILLION, 300)
+    yield poisson_job("Poisson, `--method ml`", MILLION, 3, method="ml")
+
+
+def time_in_memory(job: MemoryJob, folder: Path) -> str:
+    for flag, column in job.columns.items():
+        column.astype(float).tofile(folder / flag)
+    command = ["conjugo_bench", str(folder), job.family, job.method, "3", *(f"{flag}={flag}" for flag in job.columns)]
+    ours: list[float] = []
+    theirs: list[float] = []
+    for _ in range(ROUNDS):
+        *seconds, mean = map(float, subprocess.check_output(command).split())
+        ours += seconds
+        start = time.perf_counter()
+        fit = job.peer()
+        theirs.append(time.perf_counter() - start)
+    if not np.isclose(mean, np.mean(fit.mean % (2 * np.pi) if job.family == "von-mises" else fit.mean), rtol=0.05):
+        raise SystemExit(f"{job.name}: the two sides disagree")
+    us, them = median(ours), median(theirs)
+    return f"| {job.name} | {len(fit.mean):,} | {1e3 * us:.3g} | {1e3 * them:.4g} | {them / us:.2g}x |"
+
+
+def run_process(command: list[str]) -> tuple[float, float]:
+    """Wall seconds and peak megabytes."""
+    seconds, kilobytes = subprocess.check_output([sys.executable, "-S", "-c", MEASURE, *command]).split()
+    return float(seconds), int(kilobytes) / 1000
+
+
+# A child's peak memory starts at its parent's, so a small process in between does the measuring.
+MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def event_tables() -> Iterator[tuple[str, list[str], dict[str, Array]]]:
+    """The baseline's name for a family, conjugo's flags, and ten million rows in a million groups."""
+    random = np.random.default_rng(5)
+    group = random.integers(0, MILLION, 10 * MILLION)
+    exposure = random.uniform(0.1, 1, len(group)).round(3)
+    counts = random.poisson(exposure * random.gamma(3, 1 / 3, MILLION)[group])
+    yield "gamma_poisson", ["poisson", "--value", "y", "--exposure", "e"], {"g": group, "y": counts, "e": exposure}
+    outcomes = random.binomial(1, random.beta(5, 15, MILLION)[group])
+    yield "beta_binomial", ["binomial", "--value", "y"], {"g": group, "y": outcomes}
+    values = random.normal(random.normal(10, 1, MILLION)[group], 2).round(4)
+    yield "normal", ["normal", "--value", "x"], {"g": group, "x": values}
+    angles = random.vonmises(random.vonmises(1, 4, MILLION)[group], 2).round(4)
+    yield "von_mises", ["von-mises", "--value", "theta", "--units", "radians"], {"g": group, "theta": angles}
+
+
+def time_files(folder: Path) -> Iterator[str]:
+    for name, flags, columns in event_tables():
+        table = pl.DataFrame(columns).with_columns(g=pl.format("site_{}", "g"))
+        for kind, write in (("csv", table.write_csv), ("parquet", table.write_parquet)):
+            source, result = folder / f"rows.{kind}", folder / f"estimates.{kind}"
+            write(source)
+            os.sync()
+            commands = (
+                ["conjugo", "fit", str(source), "--by", "g", "-o", str(result), "--family", *flags],
+                [sys.executable, baseline.__file__, name, str(source), str(result)],
+            )
+            runs: list[list[tuple[float, float]]] = [[], []]
+            for _ in range(ROUNDS):
+                for side, command in zip(runs, commands, strict=True):
+                    side.append(run_process(command))
+                    result.unlink()
+            us, them = (median(seconds for seconds, _ in side) for side in runs)
+            ours, theirs = (max(megabytes for _, megabytes in side) for side in runs)
+            yield f"| {flags[0]} | {kind} | {us:.2f} | {them:.2f} | {them / us:.2f}x | {ours:.0f} | {theirs:.0f} |"
+
+
+def print_table(header: list[str], rows: Iterator[str]) -> None:
+    print(f"\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
+    for row in rows:
+        print(row, flush=True)
+
+
+def main() -> None:
+    parts = sys.argv[1:] or ["memory", "files", "others"]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for part in parts:
+            if part == "files":
+                header = ["Family", "Format", "conjugo, s", "Baseline, s", "Ratio", "conjugo, MB", "Baseline, MB"]
+                print_table(header, time_files(folder))
+            else:
+                jobs = {"memory": target_jobs, "others": other_jobs}[part]()
+                header = ["Job", "Groups", "conjugo, ms", "Baseline, ms", "Ratio"]
+                print_table(header, (time_in_memory(job, folder) for job in jobs))
+
+
+if __name__ == "__main__":
+    main()

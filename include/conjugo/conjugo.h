@@ -1,0 +1,94 @@
+// conjugo's verbs: rows --Summary::add--> summary --fit--> model and estimates.
+// Every function throws InputError when the table or the options break a rule.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "conjugo/arrow.h"
+#include "conjugo/error.h"
+#include "conjugo/model.h"
+#include "conjugo/table.h"
+
+namespace conjugo {
+
+// What the rows mean. An empty string leaves an option out.
+struct DataOptions {
+  std::string family;
+  std::vector<std::string> value;
+  std::vector<std::string> by;  // with none, each row is a group
+
+  // At most one of these five gives the precision. Each names a column; the last may be a number.
+  std::string exposure;
+  std::string trials;
+  std::string se;
+  std::string variance;
+  std::string precision;
+
+  std::string weight;  // a column's name or a number
+  std::string units;   // of angles: degrees, radians or hours
+};
+
+struct FitOptions {
+  std::string method = "bayes";
+  double level = 0.95;
+  std::vector<std::string> columns;  // the result columns; with none, all
+  bool plain = false;                // one conjugate prior and no automatic extensions of the model
+  std::uint64_t seed = 1;            // picks the subsample that starts the search on a large table
+  int threads = 0;                   // 0 is every core
+};
+
+// Throws what `fit` would throw for these options, before any rows are read.
+void validate(const FitOptions& options);
+
+struct Fit {
+  Model model;
+  Table groups;                      // one row per group, in order of first appearance
+  std::string account;               // the fit in plain words
+  std::vector<std::string> notices;  // what the reader of the estimates must know
+};
+
+struct ColumnUse {
+  std::string name;
+  bool is_label = false;
+};
+
+struct ReadOptions {
+  std::string source;                          // names the table in messages
+  int threads = 0;                             // 0 is every core
+  bool guarded_labels = false;                 // as in a CSV for spreadsheets, where the label =1+1 is written '=1+1
+  std::function<void(std::int64_t)> progress;  // told the number of rows read so far
+};
+
+// Each group's sufficient statistics. Memory follows the groups, never the rows.
+class Summary {
+ public:
+  explicit Summary(const DataOptions& options);
+  Summary(Summary&&) noexcept;
+  Summary& operator=(Summary&&) noexcept;
+  ~Summary();
+
+  // The columns that `add` reads, each once.
+  std::vector<ColumnUse> columns() const;
+
+  // Reads a stream of record batches to its end and releases it. If this throws, some of the rows have been added.
+  void add(ArrowArrayStream rows, const ReadOptions& options = {});
+
+ private:
+  friend Fit fit(const Summary&, const FitOptions&);
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// Learns the prior from the groups, and gives each an estimate and an interval.
+Fit fit(const Summary& summary, const FitOptions& options = {});
+Fit fit(ArrowArrayStream rows, const DataOptions& data, const FitOptions& options = {});
+
+// One row per family: its name, the data it suits, the flags that give its precision, and its prior.
+Table families();
+
+}  // namespace conjugo

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace conjugo {
+
+enum class Status {
+  kOk,
+  kCompletePooling,  // the likelihood is greatest at infinite strength
+  kNoPooling,        // the likelihood is greatest at zero strength
+  kBoundary,         // every count is zero, or every trial a success
+  kNotIdentified,    // no group is large enough to say anything about the strength
+  kZeroResultant,    // no group has a mean direction
+};
+
+std::string_view to_string(Status status);
+
+// A conjugate prior. The centre is in the units of the data, and the strength in those of the precision.
+// NaN marks what the data leave undefined.
+struct Component {
+  double weight = 1;
+  std::vector<double> centre;
+  double strength = 0;
+};
+
+// One point of the integration over the hyperparameters. The nodes of a member are merged by their moments into one
+// conjugate law, and a group's posterior is the mixture of the members.
+struct IntegrationNode {
+  std::size_t member = 0;
+  Component prior;
+  std::optional<double> precision;
+};
+
+// What a fit learned. docs/reference.md describes its file.
+struct Model {
+  std::string family;
+  std::string method;
+  std::string base;
+  std::string units;  // of angles; else empty
+  Status status = Status::kOk;
+  double log_marginal = 0;
+  std::vector<Component> components;
+  std::optional<double> precision;  // empty where a column gives it
+  bool precision_estimated = false;
+  double level = 0;
+  std::int64_t groups = 0;
+  std::int64_t rows = 0;
+  std::int64_t rows_skipped = 0;
+  std::vector<IntegrationNode> nodes;
+  std::optional<double> adm_information;  // under `adm`, each group weighs the nodes by this
+
+  std::string to_json() const;
+};
+
+}  // namespace conjugo

@@ -1,0 +1,142 @@
+// The options that say what the rows mean: their defaults and their rules.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+
+#include "api/state.h"
+#include "core/parallel.h"
+#include "core/text.h"
+#include "core/text_column.h"
+#include "families/registry.h"
+
+namespace conjugo {
+namespace {
+
+Source column_or_number(const std::string& text, std::string_view flag) {
+  if (text.empty()) return {};
+  const auto number = parse_number(text);
+  if (!number) return {text};
+  if (!(*number >= 1 / kLargestNumber && *number <= kLargestNumber)) {
+    throw InputError(
+        fmt::format("--{} must be a column or a number above 0 (from 1e-100 to 1e100), not {}.", flag, quote(text)));
+  }
+  return {"", *number};
+}
+
+void resolve_precision(const DataOptions& options, Design& design) {
+  struct Flag {
+    std::string name;
+    const std::string& text;
+    PrecisionScale scale = PrecisionScale::kPrecision;
+  };
+  const std::array<Flag, 5> flags{{{"exposure", options.exposure},
+                                   {"trials", options.trials},
+                                   {"se", options.se, PrecisionScale::kStandardError},
+                                   {"variance", options.variance, PrecisionScale::kVariance},
+                                   {"precision", options.precision}}};
+  const FamilyInfo& info = design.family->info();
+  std::vector<std::string> allowed = info.precision_flags;
+  allowed.emplace_back("precision");
+
+  const Flag* given = nullptr;
+  for (const Flag& flag : flags) {
+    if (flag.text.empty()) continue;
+    if (std::ranges::count(allowed, flag.name) == 0) {
+      throw InputError(fmt::format("--{} does not apply to the {} family, which takes --{}.", flag.name, info.name,
+                                   fmt::join(allowed, " or --")));
+    }
+    if (given != nullptr) {
+      throw InputError(fmt::format("--{} and --{} both give the precision. Keep one.", given->name, flag.name));
+    }
+    given = &flag;
+  }
+  if (given == nullptr) {
+    design.precision_mode = info.counts ? PrecisionMode::kPerRow : PrecisionMode::kEstimated;
+    return;
+  }
+  design.precision_scale = given->scale;
+  design.row_precision = given == &flags.back() ? column_or_number(given->text, given->name) : Source{given->text};
+  if (design.row_precision.column.empty() && !info.counts) {
+    design.precision_mode = PrecisionMode::kCommon;
+    design.common_precision = std::exchange(design.row_precision.constant, 1);
+  }
+}
+
+void resolve_units(const DataOptions& options, Design& design) {
+  const FamilyInfo& info = design.family->info();
+  if (!info.angular) {
+    if (options.units.empty()) return;
+    throw InputError(fmt::format("--units is for angles, and does not apply to the {} family.", info.name));
+  }
+  if (options.units.empty()) {
+    throw InputError(
+        "angles need --units degrees, radians or hours: read in the wrong one, they fit without complaint.");
+  }
+  const std::array<std::string, 3> names{"degrees", "radians", "hours"};
+  design.turn = std::array{360.0, kTurn, 24.0}[choose(options.units, names, "there is no unit")];
+  design.units = options.units;
+}
+
+Design resolve(const DataOptions& options) {
+  Design design{
+      .family = make_family(options.family, {options.value.size()}), .value = options.value, .by = options.by};
+  if (const std::size_t needed = design.family->shape().value; options.value.size() != needed) {
+    throw InputError(fmt::format("the {} family takes {} in --value, not {}.", options.family,
+                                 count_of(static_cast<std::int64_t>(needed), "column"), options.value.size()));
+  }
+  for (const std::string& name : options.by) {
+    if (std::ranges::count(options.by, name) > 1) throw InputError(fmt::format("--by names {} twice.", quote(name)));
+  }
+  design.weight = column_or_number(options.weight, "weight");
+  resolve_precision(options, design);
+  resolve_units(options, design);
+  return design;
+}
+
+}  // namespace
+
+void validate_threads(int threads) {
+  if (threads < 0) throw InputError(fmt::format("--threads must be at least 1, or 0 for every core, not {}.", threads));
+}
+
+Summary::Summary(const DataOptions& options) : state_(std::make_unique<State>(Accumulator(resolve(options)))) {}
+Summary::Summary(Summary&&) noexcept = default;
+Summary& Summary::operator=(Summary&&) noexcept = default;
+Summary::~Summary() = default;
+
+std::vector<ColumnUse> Summary::columns() const {
+  const Design& design = state_->accumulator.design();
+  std::vector<ColumnUse> uses;
+  const auto use = [&](const std::string& name, bool is_label) {
+    if (std::ranges::count(uses, name, &ColumnUse::name) == 0) uses.push_back({name, is_label});
+  };
+  for (const std::string& name : design.by) use(name, true);
+  for (const std::string& name : design.value) use(name, false);
+  for (const Source& source : {design.row_precision, design.weight}) {
+    if (!source.column.empty()) use(source.column, false);
+  }
+  return uses;
+}
+
+void Summary::add(ArrowArrayStream rows, const ReadOptions& options) {
+  Owned stream(rows);
+  validate_threads(options.threads);
+  with_threads(options.threads, [&] { state_->accumulator.add(stream, options); });
+}
+
+Table families() {
+  std::array<TextColumn, 4> columns;
+  for (FamilyInfo& info : list_families()) {
+    info.precision_flags.emplace_back("precision");
+    columns[0].append(info.name);
+    columns[1].append(info.data);
+    columns[2].append(fmt::format("{}", fmt::join(info.precision_flags, " or ")));
+    columns[3].append(info.prior);
+  }
+  return {{columns[0].finish("family"), columns[1].finish("data"), columns[2].finish("precision_flag"),
+           columns[3].finish("prior")}};
+}
+
+}  // namespace conjugo

@@ -1,0 +1,98 @@
+#include "core/column.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "conjugo/error.h"
+#include "core/constants.h"
+#include "core/text.h"
+
+namespace conjugo {
+
+void check_stream(int status, ArrowArrayStream& stream, std::string_view source) {
+  if (status == 0) return;
+  const char* const reason = stream.get_last_error(&stream);
+  throw InputError(prefix(source) + (reason == nullptr ? "the table could not be read." : reason));
+}
+
+bool ColumnView::supports(const ArrowSchema& field) {
+  const std::string_view format = field.format;
+  return field.dictionary == nullptr && format.size() == 1 && format.find_first_of("bcCsSiIlLfguU") == 0;
+}
+
+ColumnView::ColumnView(const ArrowSchema& field, const ArrowArray& batch, std::size_t index)
+    : format_(field.format[0]) {
+  const ArrowArray& array = *batch.children[index];
+  offset_ = batch.offset + array.offset;
+  validity_ = array.null_count == 0 ? nullptr : array.buffers[0];
+  values_ = array.buffers[1];
+  if (format_ == 'u' || format_ == 'U') bytes_ = static_cast<const char*>(array.buffers[2]);
+}
+
+// Calls `visit` with a function from a row to its number, in the column's own type.
+template <class Visitor>
+void ColumnView::visit_numbers(const Visitor& visit) const {
+  const auto as = [&]<class T>(T) {
+    visit([cells = static_cast<const T*>(values_) + offset_](std::size_t row) { return cells[row]; });
+  };
+  // clang-format off
+  switch (format_) {
+    case 'b': return visit([this](std::size_t row) { return bit(values_, offset_ + row); });
+    case 'c': return as(std::int8_t{});
+    case 'C': return as(std::uint8_t{});
+    case 's': return as(std::int16_t{});
+    case 'S': return as(std::uint16_t{});
+    case 'i': return as(std::int32_t{});
+    case 'I': return as(std::uint32_t{});
+    case 'l': return as(std::int64_t{});
+    case 'L': return as(std::uint64_t{});
+    case 'f': return as(float{});
+    default: return as(double{});
+  }
+  // clang-format on
+}
+
+std::string_view ColumnView::spell(std::size_t row, std::string& spelling) const {
+  visit_numbers([&](auto cell) { spelling = fmt::to_string(cell(row)); });
+  return spelling;
+}
+
+NumberReport ColumnView::parse_numbers(std::size_t begin, std::size_t count, double* out) const {
+  NumberReport report;
+  std::string unused;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::string_view cell = trim(text(begin + i, unused));
+    out[i] = parse_number(cell).value_or(kUndefined);
+    if (!std::isnan(out[i])) continue;
+    report.any_missing = true;
+    if (!cell.empty() && cell != "NA" && !report.first_unreadable) report.first_unreadable = i;
+  }
+  return report;
+}
+
+NumberReport ColumnView::read_numbers(std::size_t begin, std::size_t count, double* out) const {
+  if (format_ == 'u' || format_ == 'U') return parse_numbers(begin, count, out);
+  double any_nan = 0;  // a double, so that the loop stays in vectors
+  visit_numbers([&](auto cell) {
+    double found = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      out[i] = static_cast<double>(cell(begin + i));
+      found = std::isnan(out[i]) ? 1 : found;
+    }
+    any_nan = found;
+  });
+  NumberReport report;
+  if (any_nan == 0 && validity_ == nullptr) return report;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (is_null(begin + i)) {
+      out[i] = kUndefined;
+      report.any_missing = true;
+    } else if (std::isnan(out[i]) && !report.first_unreadable) {
+      report.first_unreadable = i;
+    }
+  }
+  return report;
+}
+
+}  // namespace conjugo

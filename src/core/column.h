@@ -1,0 +1,77 @@
+// Reading tables that arrive through the Arrow C interfaces.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "conjugo/arrow.h"
+
+namespace conjugo {
+
+// Releases an Arrow struct at the end of its scope.
+template <class T>
+struct Owned : T {
+  Owned() : T{} {}
+  explicit Owned(const T& taken) : T(taken) {}
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+  ~Owned() {
+    if (this->release != nullptr) this->release(this);
+  }
+};
+
+// Throws InputError, with the stream's own message, unless the status of a call to it is zero.
+void check_stream(int status, ArrowArrayStream& stream, std::string_view source);
+
+// Cells that have no value, and the first cell that holds something other than a number.
+struct NumberReport {
+  bool any_missing = false;
+  std::optional<std::size_t> first_unreadable;
+};
+
+// One column of one record batch: booleans, integers, floats, doubles or UTF-8 text.
+class ColumnView {
+ public:
+  static bool supports(const ArrowSchema& field);
+
+  ColumnView(const ArrowSchema& field, const ArrowArray& batch, std::size_t index);
+
+  // Null, empty and NA cells become NaN. A NaN in the column itself is unreadable, as is any other word.
+  NumberReport read_numbers(std::size_t begin, std::size_t count, double* out) const;
+
+  // The cell as text; null is empty. A number is spelled into `spelling`, which the result then points to.
+  std::string_view text(std::size_t row, std::string& spelling) const {
+    if (is_null(row)) return {};
+    if (format_ == 'u') return text_at<std::int32_t>(row);
+    if (format_ == 'U') return text_at<std::int64_t>(row);
+    return spell(row, spelling);
+  }
+
+ private:
+  static bool bit(const void* bits, std::size_t i) {
+    return ((static_cast<const std::uint8_t*>(bits)[i / 8] >> (i % 8)) & 1) != 0;
+  }
+  bool is_null(std::size_t row) const { return validity_ != nullptr && !bit(validity_, offset_ + row); }
+
+  template <class Offset>
+  std::string_view text_at(std::size_t row) const {
+    const Offset* const offsets = static_cast<const Offset*>(values_) + offset_ + row;
+    return {bytes_ + offsets[0], bytes_ + offsets[1]};
+  }
+
+  template <class Visitor>
+  void visit_numbers(const Visitor& visit) const;
+  std::string_view spell(std::size_t row, std::string& spelling) const;
+  NumberReport parse_numbers(std::size_t begin, std::size_t count, double* out) const;
+
+  char format_;
+  std::size_t offset_ = 0;
+  const void* validity_ = nullptr;
+  const void* values_ = nullptr;  // or the offsets of text
+  const char* bytes_ = nullptr;
+};
+
+}  // namespace conjugo

@@ -1,0 +1,39 @@
+// Reading what users type, and wording messages about it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace conjugo {
+
+std::string_view trim(std::string_view text);
+
+bool same_but_for_case(std::string_view a, std::string_view b);  // of ASCII letters
+
+// The number that all of `text` spells, spaces around it aside.
+std::optional<double> parse_number(std::string_view text);
+
+// In quotes, cut short if it is long, and with control characters made harmless.
+std::string quote(std::string_view text);
+
+// Replaces each control character with a space, so that a terminal shows the text and does not obey it.
+std::string printable(std::string_view text);
+
+// "1 row", "12,345 rows".
+std::string count_of(std::int64_t count, std::string_view noun);
+
+// The position of `name` among `choices`. Otherwise throws an InputError that starts with `complaint`, suggests the
+// nearest choice and lists them.
+std::size_t choose(std::string_view name, std::span<const std::string> choices, std::string_view complaint);
+
+// The position of the one column called `name`.
+std::size_t find_column(std::string_view name, std::span<const std::string> columns, std::string_view source);
+
+// "source: ", or nothing for a table with no name.
+std::string prefix(std::string_view source);
+
+}  // namespace conjugo

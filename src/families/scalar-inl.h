@@ -1,0 +1,198 @@
+// Makes a `Family` of a family kernel: the loops over blocks, written once.
+#if defined(CONJUGO_FAMILIES_SCALAR_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef CONJUGO_FAMILIES_SCALAR_INL_H_
+#undef CONJUGO_FAMILIES_SCALAR_INL_H_
+#else
+#define CONJUGO_FAMILIES_SCALAR_INL_H_
+#endif
+
+#include "families/kernel-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace conjugo::HWY_NAMESPACE {
+
+template <FamilyKernel F>
+class ScalarFamily final : public Family {
+ public:
+  const FamilyInfo& info() const override {
+    static const FamilyInfo kInfo = F::info();
+    return kInfo;
+  }
+  Shape shape() const override { return {.state = F::kWidth}; }
+
+  std::optional<RowError> first_invalid(In rows) const override {
+    for (Cursor at(rows.rows); at; ++at) {
+      const Real value = at.load(rows[kValueColumn]);
+      const Real precision = at.load(rows[kPrecisionColumn]);
+      std::optional<RowError> error;
+      note_failure(at, {abs(value) <= kLargestNumber, kValueColumn, ""}, error);
+      note_failure(at, {is_amount(precision), kPrecisionColumn, ""}, error);
+      note_failure(at, {is_amount(at.load(rows[kWeightColumn])), kWeightColumn, ""}, error);
+      if constexpr (HasRequirements<F>) {
+        for (const Requirement& requirement : F::requirements(value, precision)) note_failure(at, requirement, error);
+      }
+      if (error) return error;
+    }
+    return std::nullopt;
+  }
+
+  void lift(In rows, bool common_precision, Out states, double* log_base) const override {
+    for (Cursor at(rows.rows); at; ++at) {
+      const Real value = at.load(rows[kValueColumn]);
+      const Real precision = at.load(rows[kPrecisionColumn]);
+      const Real weight = at.load(rows[kWeightColumn]);
+      const State<F> state = F::lift(value, precision, weight);
+      for (std::size_t j = 0; j < F::kWidth; ++j) at.store(states[j], state[j]);
+      Real log_a = 0;
+      if constexpr (HasCarrier<F>) log_a = F::log_carrier(value, precision);
+      if constexpr (HasNormaliser<F>) {
+        if (!common_precision) log_a -= F::log_normaliser(max(precision, kTiny)).value;
+      }
+      at.store(log_base, select(precision > 0, weight * log_a, 0));
+    }
+  }
+
+  // Two rows of a block may share a group, so the additions go one by one. The residuals, which need logarithms, then
+  // follow in vectors from the states as they were before each addition.
+  void absorb(In states, const double* log_base, const std::uint32_t* groups, double* records) const override {
+    constexpr std::size_t kStride = F::kWidth + kLedgerWidth;
+    std::array<double, F::kWidth * kBlockRows> cells;
+    const Out before{cells.data(), states.rows};
+    for (std::size_t i = 0; i < states.rows; ++i) {
+      if (i + 16 < states.rows) {
+        __builtin_prefetch(records + kStride * groups[i + 16]);
+        __builtin_prefetch(records + kStride * groups[i + 16] + kStride - 1);
+      }
+      double* const record = records + kStride * groups[i];
+      OneState<F> state;
+      for (std::size_t j = 0; j < F::kWidth; ++j) before[j][i] = state[j] = record[j];
+      state = F::add(state, one_state(states, i));
+      for (std::size_t j = 0; j < F::kWidth; ++j) record[j] = state[j];
+      record[F::kWidth + kLogBaseColumn] += log_base[i];
+      record[F::kWidth + kRowsColumn] += 1;
+    }
+    BlockColumn residuals;
+    for (Cursor at(states.rows); at; ++at) at.store(residuals.data(), F::residual(load(at, before), load(at, states)));
+    for (std::size_t i = 0; i < states.rows; ++i) {
+      records[kStride * groups[i] + F::kWidth + kResidualColumn] += residuals[i];
+    }
+  }
+
+  void pool(In states, std::span<double> total) const override {
+    OneState<F> sum = one_state(total);
+    for (std::size_t i = 0; i < states.rows; ++i) sum = F::add(sum, one_state(states, i));
+    std::ranges::copy(sum, total.begin());
+  }
+  Pooled pooled(std::span<const double> total) const override { return F::pooled(one_state(total)); }
+
+  void raw(In states, Out estimates) const override {
+    for (Cursor at(states.rows); at; ++at) {
+      const State<F> state = load(at, states);
+      at.store(estimates[0], select(state[0] > 0, F::raw(state), kUndefined));
+    }
+  }
+
+  void add_log_marginal(const Prior& prior, In states, const double* copies, bool precision_derivatives,
+                        Sums sums) const override {
+    if constexpr (HasNormaliser<F>) {
+      if (precision_derivatives) return add_terms<true>(prior, states, copies, sums);
+    }
+    add_terms<false>(prior, states, copies, sums);
+  }
+
+  void add_precision_terms(double precision, double total_weight, Sums sums) const override {
+    if constexpr (HasNormaliser<F>) {
+      const Smooth log_z = F::log_normaliser(precision);
+      sums.value() -= total_weight * first_lane(log_z.value);
+      sums.gradient(Sums::kPrecision) -= total_weight * first_lane(log_z.first);
+      sums.hessian(Sums::kPrecision, Sums::kPrecision) -= total_weight * first_lane(log_z.first + log_z.second);
+    }
+  }
+
+  // A precision with units is flat in its log. A pure number has the density 1 / (1 + precision).
+  void add_log_hyperprior(const Prior& prior, Sums sums) const override {
+    if constexpr (HasCentrePrior<F>) add(F::centre_prior(prior.centre[0]), Sums::kCentre, sums);
+    if (!info().quadratic) {
+      const double rest = 1 / (1 + prior.precision);
+      add({-std::log1p(1 / prior.precision), rest, -prior.precision * rest * rest}, Sums::kPrecision, sums);
+    }
+  }
+
+  void posterior(const Prior& prior, In states, Out parameters) const override {
+    const auto prepared = F::prepare(broadcast(prior));
+    for (Cursor at(states.rows); at; ++at) {
+      const Member law = F::posterior(prepared, load(at, states));
+      at.store(parameters[0], law.first);
+      at.store(parameters[1], law.second);
+    }
+  }
+
+  std::vector<double> unlink(std::span<const double> centre) const override { return {F::unlink(centre[0])}; }
+
+ private:
+  static HWY_INLINE Mask is_amount(Real x) { return (x == 0) | ((x >= 1 / kLargestNumber) & (x <= kLargestNumber)); }
+
+  static HWY_INLINE void note_failure(Cursor at, const Requirement& requirement, std::optional<RowError>& error) {
+    if (HWY_LIKELY(all(requirement.holds))) return;
+    const std::size_t row = at.row + hn::FindFirstTrue(Tag(), (!requirement.holds).lanes);
+    if (!error || row < error->row) error = {row, requirement.column, requirement.rule};
+  }
+
+  static HWY_INLINE State<F> load(Cursor at, In states) {
+    State<F> state;
+    for (std::size_t j = 0; j < F::kWidth; ++j) state[j] = at.load(states[j]);
+    return state;
+  }
+  static HWY_INLINE OneState<F> one_state(In states, std::size_t row) {
+    OneState<F> state;
+    for (std::size_t j = 0; j < F::kWidth; ++j) state[j] = states[j][row];
+    return state;
+  }
+  static OneState<F> one_state(std::span<const double> cells) {
+    OneState<F> state;
+    std::ranges::copy(cells, state.begin());
+    return state;
+  }
+  static HWY_INLINE Hyperparameters broadcast(const Prior& prior) {
+    return {prior.centre[0], prior.strength, prior.precision};
+  }
+
+  static void add(LogDensity density, Sums::Coordinate coordinate, Sums sums) {
+    sums.value() += density.value;
+    sums.gradient(coordinate) += density.slope;
+    sums.hessian(coordinate, coordinate) += density.curvature;
+  }
+
+  template <bool kWithPrecision>
+  static void add_terms(const Prior& prior, In states, const double* copies, Sums sums) {
+    const auto prepared = F::prepare(broadcast(prior));
+    Terms total{};
+    for (Cursor at(states.rows); at; ++at) {
+      const Terms one = F::log_marginal(prepared, load(at, states));
+      const Real count = at.or_else(copies == nullptr ? 1 : at.load(copies), 0);
+      total.value += count * one.value;
+      total.s += count * one.s;
+      total.u += count * one.u;
+      total.ss += count * one.ss;
+      total.su += count * one.su;
+      total.uu += count * one.uu;
+      if constexpr (kWithPrecision) {
+        total.t += count * one.t;
+        total.st += count * one.st;
+        total.tt += count * one.tt;
+        total.tu += count * one.tu;
+      }
+    }
+    add({sum_of_lanes(total.value), sum_of_lanes(total.s), sum_of_lanes(total.ss)}, Sums::kStrength, sums);
+    add({0, sum_of_lanes(total.t), sum_of_lanes(total.tt)}, Sums::kPrecision, sums);
+    add({0, sum_of_lanes(total.u), sum_of_lanes(total.uu)}, Sums::kCentre, sums);
+    sums.hessian(Sums::kStrength, Sums::kPrecision) += sum_of_lanes(total.st);
+    sums.hessian(Sums::kStrength, Sums::kCentre) += sum_of_lanes(total.su);
+    sums.hessian(Sums::kPrecision, Sums::kCentre) += sum_of_lanes(total.tu);
+  }
+};
+
+}  // namespace conjugo::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,64 @@
+#include "fit/learn.h"
+
+#include <cmath>
+
+namespace conjugo {
+namespace {
+
+bool any_group_has_an_estimate(const Problem& problem) {
+  const Family& family = *problem.frame.family;
+  Scratch scratch(family.shape().centre);
+  for (std::size_t b = 0; b < problem.groups.states->blocks(); ++b) {
+    const In states = problem.groups.states->block(b);
+    const Out raw = scratch.view(states.rows);
+    family.raw(states, raw);
+    if (!std::all_of(raw[0], raw[0] + raw.rows, [](double x) { return std::isnan(x); })) return true;
+  }
+  return false;
+}
+
+// With all the data at one end of the range, the likelihood is 1 when the centre is there too, whatever the strength.
+// That prior would give intervals of no width, so the intervals are the default method's.
+Learned at_boundary(const Problem& problem, double boundary) {
+  Learned learned = learn_bayes(problem);
+  learned.mode = {{boundary == 0 ? -kInfinity : kInfinity}, kUndefined};
+  learned.log_marginal = 0;
+  return learned;
+}
+
+// Balanced directions are likeliest under the uniform law, and say nothing of the prior.
+Learned without_direction(const Problem& problem) {
+  const Frame& frame = problem.frame;
+  const Prior flat{problem.pooled.centre, 0, frame.known_precision.value_or(0)};
+  const double log_marginal = frame.known_precision ? marginal_likelihood(frame, problem.groups)(problem.start).value
+                                                    : -problem.survey.total_size * kLogTurn;
+  return {.mode = {{kUndefined}, kUndefined, flat.precision},
+          .log_marginal = log_marginal,
+          .members = {{{flat, 1}}},
+          .plug_in = true};
+}
+
+Learned by_method(const Problem& problem, Method method, Status status) {
+  if (method == Method::kBayes) return learn_bayes(problem);
+  if (problem.pooled.boundary) return at_boundary(problem, *problem.pooled.boundary);
+  if (status == Status::kZeroResultant) return without_direction(problem);
+  return method == Method::kAdm ? learn_adm(problem) : learn_maximum_likelihood(problem, method == Method::kReml);
+}
+
+}  // namespace
+
+Learned learn(const Problem& problem, Method method) {
+  Status status = Status::kOk;
+  if (problem.pooled.boundary) {
+    status = Status::kBoundary;
+  } else if (!any_group_has_an_estimate(problem)) {
+    status = Status::kZeroResultant;
+  } else if (problem.survey.greatest_size <= problem.frame.family->info().uninformative_size) {
+    status = Status::kNotIdentified;
+  }
+  Learned learned = by_method(problem, method, status);
+  if (status != Status::kOk) learned.status = status;
+  return learned;
+}
+
+}  // namespace conjugo

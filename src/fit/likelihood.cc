@@ -1,0 +1,152 @@
+#include "fit/likelihood.h"
+
+#include <Eigen/Cholesky>
+#include <cmath>
+#include <utility>
+
+#include "core/parallel.h"
+
+namespace conjugo {
+
+Prior Frame::prior_at(const Vector& x) const {
+  const double precision = known_precision ? *known_precision : std::exp(x[1]);
+  return {{x.begin() + centre(), x.end()}, precision * reference_size * std::exp(-x[0]), precision};
+}
+
+bool Frame::contains(const Vector& x, double margin) const {
+  const double limit = (family->info().quadratic ? 600 : 330) - margin;
+  const double log_precision = known_precision ? std::log(*known_precision) : x[1];
+  return std::abs(log_precision) < limit && std::abs(log_precision + std::log(reference_size) - x[0]) < limit &&
+         std::abs(x[0]) < 700 - margin;
+}
+
+NewtonOptions Frame::newton(Index first_free, double tolerance) const {
+  Vector max_step = Vector::Constant(size(), 2);
+  for (Index i = centre(); i < size(); ++i) max_step[i] = is_quadratic(i) ? kInfinity : is_angle(i) ? 1 : 2;
+  return {first_free, max_step, tolerance};
+}
+
+Expansion Frame::expand(const Vector& x, const std::function<void(const Prior&, Sums)>& add) const {
+  Expansion at{x, -kInfinity, Vector::Zero(size()), Matrix::Zero(size(), size())};
+  if (!contains(x)) return at;
+  const std::size_t coordinates = Sums::kCentre + family->shape().centre;
+  std::vector<double> cells(Sums::size(coordinates));
+  const Sums sums{cells, coordinates};
+  add(prior_at(x), sums);
+
+  const auto source = [&](Index i) -> std::size_t { return i < centre() ? i : i - centre() + Sums::kCentre; };
+  at.value = sums.value();
+  for (Index i = 0; i < size(); ++i) {
+    at.gradient[i] = sums.gradient(source(i));
+    for (Index j = i; j < size(); ++j) at.hessian(i, j) = at.hessian(j, i) = sums.hessian(source(i), source(j));
+  }
+  // The log strength rises with the log precision and falls with alpha.
+  if (!known_precision) {
+    at.gradient[1] += at.gradient[0];
+    at.hessian.row(1) += at.hessian.row(0);
+    at.hessian.col(1) += at.hessian.col(0);
+  }
+  at.gradient[0] *= -1;
+  at.hessian.row(0) *= -1;
+  at.hessian.col(0) *= -1;
+  return at;
+}
+
+Objective marginal_likelihood(const Frame& frame, const Groups& groups) {
+  return [frame, groups](const Vector& x) {
+    return frame.expand(x, [&](const Prior& prior, Sums sums) {
+      add_chunks(groups.states->blocks(), kChunkBlocks, sums.cells,
+                 [&](std::size_t begin, std::size_t end, std::span<double> part) {
+                   for (std::size_t b = begin; b < end; ++b) {
+                     frame.family->add_log_marginal(prior, groups.states->block(b),
+                                                    groups.copies ? groups.copies->block(b)[0] : nullptr,
+                                                    !frame.known_precision, {part, sums.coordinates});
+                   }
+                 });
+      const double residual = prior.precision * groups.residual;
+      sums.value() += groups.log_base - residual;
+      sums.gradient(Sums::kPrecision) -= residual;
+      sums.hessian(Sums::kPrecision, Sums::kPrecision) -= residual;
+      if (frame.common_precision) frame.family->add_precision_terms(prior.precision, groups.total_size, sums);
+    });
+  };
+}
+
+double log_volume(const Frame& frame, Expansion at, Index first) {
+  // However flat the integrand is in an angle, the volume is at most the circle's: a smooth floor on the curvature.
+  for (Index i = first; i < frame.size(); ++i) {
+    if (frame.is_angle(i))
+      at.hessian(i, i) = -std::sqrt(std::hypot(std::pow(at.hessian(i, i), 2), 1 / (kTurn * kTurn)));
+  }
+  const double information = log_information(at, first);
+  return std::isfinite(information) ? (static_cast<double>(frame.size() - first) * kLogTurn - information) / 2
+                                    : -kInfinity;
+}
+
+Objective with_volume(const Frame& frame, Objective objective, Index first) {
+  return [frame, objective = std::move(objective), first](const Vector& x) {
+    Expansion at = objective(x);
+    if (!at.is_finite()) return at;
+    const Expansion peak = maximise(objective, at, frame.newton(first, 1e-8));
+    const Index inner = frame.size() - first;
+    const auto ridge_step = [&](const Expansion& from, Vector step) {
+      step.tail(inner) -=
+          from.hessian.bottomRightCorner(inner, inner).ldlt().solve((from.gradient + from.hessian * step).tail(inner));
+      return Vector(from.x + step);
+    };
+    // The volume holds second derivatives, so its own come from differences. One Newton step from the predicted peak
+    // puts each point on the ridge to rounding.
+    constexpr double kStep = 2e-4;
+    const auto volume = [&](const Vector& direction) {
+      const Expansion predicted = objective(ridge_step(peak, kStep * direction));
+      return log_volume(frame, objective(ridge_step(predicted, Vector::Zero(x.size()))), first);
+    };
+    const double here = volume(Vector::Zero(x.size()));
+    at.value += here;
+    Vector ahead(first);
+    for (Index i = 0; i < first; ++i) {
+      const Vector unit = Vector::Unit(x.size(), i);
+      ahead[i] = volume(unit) - here;
+      const double behind = volume(-unit) - here;
+      at.gradient[i] += (ahead[i] - behind) / (2 * kStep);
+      at.hessian(i, i) += (ahead[i] + behind) / (kStep * kStep);
+      for (Index j = 0; j < i; ++j) {
+        const double both = volume(unit + Vector::Unit(x.size(), j)) - here;
+        at.hessian(j, i) = at.hessian(i, j) += (both - ahead[i] - ahead[j]) / (kStep * kStep);
+      }
+    }
+    return at;
+  };
+}
+
+Vector to_variance_scale(Vector x) {
+  x[0] = std::max(x[0], 0.0) + std::log1p(std::exp(-std::abs(x[0])));
+  return x;
+}
+
+Vector from_variance_scale(Vector x) {
+  x[0] += std::log(-std::expm1(-x[0]));
+  return x;
+}
+
+Expansion to_variance_scale(Expansion at) {
+  at.x = to_variance_scale(std::move(at.x));
+  const double slope = -std::expm1(-at.x[0]);  // of xi in alpha
+  at.hessian(0, 0) -= at.gradient[0] * (1 - slope);
+  at.gradient[0] /= slope;
+  at.hessian.row(0) /= slope;
+  at.hessian.col(0) /= slope;
+  return at;
+}
+
+Expansion from_variance_scale(Expansion at) {
+  const double slope = -std::expm1(-at.x[0]);
+  at.x = from_variance_scale(std::move(at.x));
+  at.gradient[0] *= slope;
+  at.hessian.row(0) *= slope;
+  at.hessian.col(0) *= slope;
+  at.hessian(0, 0) += at.gradient[0] * (1 - slope);
+  return at;
+}
+
+}  // namespace conjugo

@@ -1,0 +1,43 @@
+// `ml` and `reml`: the global maximum, which may lie at infinite or at zero strength.
+#include "fit/learn.h"
+#include "fit/scan.h"
+
+namespace conjugo {
+
+Learned learn_maximum_likelihood(const Problem& problem, bool restricted) {
+  const Frame& frame = problem.frame;
+  const Objective likelihood = marginal_likelihood(frame, problem.groups);
+  const Objective objective = restricted ? with_volume(frame, likelihood, frame.centre()) : likelihood;
+  const Scan scan = scan_strengths(problem, likelihood,
+                                   {.step = problem.groups.rows() <= kSmallTable ? 0.5 : 1,
+                                    .tolerance = 1e-6,
+                                    .extra_depth = 12,
+                                    .integrated = restricted ? std::optional(frame.centre()) : std::nullopt});
+  const auto polish = [&](Vector x, double alpha_shift, Index first_free) {
+    x[0] += alpha_shift;
+    return maximise(objective, objective(x), frame.newton(first_free, 1e-14));
+  };
+
+  // A further factor of e^24 brings the likelihood to its limit, to rounding.
+  constexpr double kToTheLimit = 24;
+  Expansion best = polish(scan.lowest.x, -kToTheLimit, 1);
+  Status status = Status::kCompletePooling;
+  const auto consider = [&](const Expansion& candidate, Status kind) {
+    if (candidate.is_finite() && (!best.is_finite() || candidate.value > best.value + noise_in(best.value))) {
+      best = candidate;
+      status = kind;
+    }
+  };
+  if (scan.rises_to_the_end) consider(polish(scan.highest.x, 0, 1), Status::kNoPooling);
+  for (const Expansion& peak : scan.peaks) consider(polish(peak.x, 0, 0), Status::kOk);
+  require_maximum(frame, best);
+
+  Prior prior = frame.prior_at(best.x);
+  if (status == Status::kCompletePooling) prior.strength = kInfinity;
+  if (status == Status::kNoPooling) prior.strength = 0;
+  Learned learned{status, prior, best.value, {{{prior, 1}}}, true};
+  if (status == Status::kNoPooling && frame.family->info().angular) learned.mode.centre = {kUndefined};
+  return learned;
+}
+
+}  // namespace conjugo

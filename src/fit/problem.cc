@@ -1,0 +1,78 @@
+#include "fit/problem.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "conjugo/error.h"
+
+namespace conjugo {
+namespace {
+
+constexpr std::string_view kTooSpread =
+    "the values lie too far apart for the {} family: its prior would be more diffuse than floating point can hold.";
+
+// As for a normal law: degrees of freedom over twice the residual deviance.
+double precision_from_replicates(const Design& design, const Survey& survey) {
+  std::string flags;
+  for (const std::string& flag : design.family->info().precision_flags) flags += fmt::format("--{}, ", flag);
+  const std::string advice = fmt::format("so the precision cannot be estimated. Give it with {}--precision",
+                                         flags.empty() ? "" : flags + "or ");
+  if (survey.rows == survey.groups) {
+    throw InputError(fmt::format("no group has more than one row, {}{}.", advice,
+                                 design.by.empty() ? ", or group replicate rows with --by" : ""));
+  }
+  if (survey.residual == 0) throw InputError(fmt::format("the values do not vary within any group, {}.", advice));
+  return (1 - survey.groups / survey.rows) * survey.total_size / (2 * survey.residual);
+}
+
+}  // namespace
+
+Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& table, std::uint64_t seed)
+    : survey(conjugo::survey(*table)), seed(seed) {
+  const Family& family = *design.family;
+  if (survey.groups == 0) throw InputError("every group has size 0, so there is nothing to learn a prior from.");
+  if (!std::isfinite(survey.residual)) throw InputError(fmt::format(kTooSpread, family.info().name));
+  groups = {{table, &table->states}, nullptr, survey.total_size, survey.log_base, survey.residual};
+
+  // Counts need the pooled rate itself. For the rest it is only a place to start.
+  const bool sample_will_do = !family.info().counts && groups.rows() > kSmallTable;
+  std::vector<double> total =
+      pool(family, sample_will_do ? *subsample(groups, kSmallTable, seed).states : table->states);
+  if (total[0] == 0) total = pool(family, table->states);
+  pooled = family.pooled(total);
+
+  if (auto distinct = family.info().counts ? find_distinct(table->states) : std::nullopt) {
+    groups.states = distinct->states;
+    groups.copies = distinct->copies;
+    state_of_group = std::move(distinct->of_group);
+  }
+
+  const bool estimated = design.precision_mode == PrecisionMode::kEstimated;
+  const double precision = estimated ? precision_from_replicates(design, survey) : design.common_precision;
+  frame = {.family = &family,
+           .reference_size = std::max(std::exp(survey.sum_log_size / survey.groups), pooled.size_of_one_event),
+           .common_precision = design.precision_mode != PrecisionMode::kPerRow,
+           .known_precision = estimated ? std::nullopt : std::optional(precision)};
+
+  // A precision that is a pure number has a scale of its own: a prior is diffuse below strength 1 and sharp above.
+  double least = survey.least_size;
+  double most = survey.total_size;
+  if (!family.info().quadratic) {
+    const double natural = family.info().counts ? pooled.size_of_one_event : 1 / precision;
+    least = std::min(least, natural);
+    most = std::max(most, natural);
+  }
+  pooled_alpha = std::log(frame.reference_size) - std::log(most) - 2;
+  start = Vector::Constant(frame.size(), std::log(precision));
+  start[0] = std::log(frame.reference_size) - std::log(least) + 2;
+  std::ranges::copy(pooled.centre, start.begin() + frame.centre());
+}
+
+void require_maximum(const Frame& frame, const Expansion& peak) {
+  if (!peak.is_finite() || !frame.contains(peak.x, 20)) {
+    throw InputError(fmt::format(kTooSpread, frame.family->info().name));
+  }
+}
+
+}  // namespace conjugo

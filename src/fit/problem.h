@@ -1,0 +1,51 @@
+// What every method of learning the prior is given, and what it gives back.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "conjugo/model.h"
+#include "fit/likelihood.h"
+#include "summary/design.h"
+
+namespace conjugo {
+
+// Up to this many states, a search tries every strength on all of them.
+inline constexpr std::size_t kSmallTable = 2048;
+
+struct Problem {
+  // Throws InputError if the groups cannot support a fit.
+  Problem(const Design& design, const std::shared_ptr<const GroupTable>& table, std::uint64_t seed);
+
+  Frame frame;
+  Survey survey;
+  Groups groups;
+  std::optional<Buffer<std::uint32_t>> state_of_group;  // where `groups` holds only the distinct states
+  Pooled pooled;
+  Vector start;             // with alpha where even the smallest group is hardly shrunk
+  double pooled_alpha = 0;  // below it even all groups together are nearly pooled, and the likelihood is linear in xi
+  std::uint64_t seed;
+};
+
+struct PriorNode {
+  Prior prior;
+  double weight = 0;
+};
+
+// A group's posteriors under the nodes of one member are merged by their moments. The members stay a mixture.
+using MemberNodes = std::vector<PriorNode>;
+
+struct Learned {
+  Status status = Status::kOk;
+  Prior mode;
+  double log_marginal = 0;  // at the mode
+  std::vector<MemberNodes> members;
+  bool plug_in = false;  // the intervals take the mode for the truth
+  std::optional<double> adm_information;
+};
+
+// Throws InputError unless `peak` is a maximum that the kernels can represent.
+void require_maximum(const Frame& frame, const Expansion& peak);
+
+}  // namespace conjugo

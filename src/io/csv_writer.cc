@@ -1,0 +1,99 @@
+// DuckDB's CSV writer takes three times as long as formatting with fmt.
+#include <fmt/compile.h>
+#include <tbb/parallel_pipeline.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "core/buffer.h"
+#include "core/formula_guard.h"
+#include "core/parallel.h"
+#include "io/writers.h"
+
+namespace conjugo {
+namespace {
+
+constexpr std::size_t kChunkRows = 2048;
+constexpr std::size_t kLongestNumber = 32;
+
+std::size_t longest_text(std::size_t bytes, std::size_t cells) { return 2 * bytes + 4 * cells; }
+
+char* put(char* out, double number, char /*separator*/) {
+  return std::isnan(number) ? out : fmt::format_to(out, FMT_COMPILE("{}"), number);
+}
+
+char* put(char* out, std::int64_t number, char /*separator*/) { return fmt::format_to(out, FMT_COMPILE("{}"), number); }
+
+// A semicolon or a tab is quoted in any case, because a spreadsheet may split on it.
+char* put(char* out, std::string_view text, char separator) {
+  const bool quoted = std::ranges::any_of(
+      text, [&](char c) { return c == separator || c == '"' || c == '\n' || c == '\r' || c == ';' || c == '\t'; });
+  if (quoted) *out++ = '"';
+  if (needs_guard(text)) *out++ = '\'';
+  for (const char letter : text) {
+    if (letter == '"') *out++ = '"';
+    *out++ = letter;
+  }
+  if (quoted) *out++ = '"';
+  return out;
+}
+
+void format_rows(const Table& table, std::size_t begin, std::size_t end, char separator, Buffer<char>& text) {
+  std::size_t room = 0;
+  for (const Column& column : table.columns) {
+    const auto* texts = std::get_if<Texts>(&column.cells);
+    room += texts == nullptr ? kLongestNumber * (end - begin)
+                             : longest_text(texts->offsets[end] - texts->offsets[begin], end - begin);
+  }
+  text.resize(room);
+  char* out = text.data();
+  for (std::size_t row = begin; row < end; ++row) {
+    for (const Column& column : table.columns) {
+      out = std::visit([&](const auto& cells) { return put(out, cells[row], separator); }, column.cells);
+      *out++ = separator;
+    }
+    out[-1] = '\n';
+  }
+  text.resize(out - text.data());
+}
+
+std::string header_of(const Table& table, char separator) {
+  std::string header;
+  for (const Column& column : table.columns) {
+    std::string cell(longest_text(column.name.size(), 1), ' ');
+    header.append(cell.data(), put(cell.data(), column.name, separator));
+    header += separator;
+  }
+  header.back() = '\n';
+  return header;
+}
+
+}  // namespace
+
+void write_csv(const Table& table, int descriptor, char separator, int threads) {
+  write_all(descriptor, header_of(table, separator));
+  with_threads(threads, [&] {
+    // Chunks leave the pipeline in order, so those in flight never share a buffer.
+    std::vector<Buffer<char>> buffers(2 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()));
+    std::size_t next = 0;
+    const auto take = [&](tbb::flow_control& control) {
+      if (next * kChunkRows >= table.rows()) control.stop();
+      return next++;
+    };
+    const auto format = [&](std::size_t chunk) {
+      Buffer<char>& text = buffers[chunk % buffers.size()];
+      format_rows(table, chunk * kChunkRows, std::min(table.rows(), (chunk + 1) * kChunkRows), separator, text);
+      return std::string_view(text.data(), text.size());
+    };
+    tbb::parallel_pipeline(
+        buffers.size(),
+        tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order, take) &
+            tbb::make_filter<std::size_t, std::string_view>(tbb::filter_mode::parallel, format) &
+            tbb::make_filter<std::string_view, void>(tbb::filter_mode::serial_in_order,
+                                                     [&](std::string_view text) { write_all(descriptor, text); }));
+  });
+}
+
+}  // namespace conjugo

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "conjugo/arrow.h"
+
+namespace conjugo {
+
+// An in-memory DuckDB, through ADBC. It loads no extension and spills to no file. Failures throw InputError.
+class Database {
+ public:
+  explicit Database(int threads);
+  ~Database();
+
+  // The stream must be released before the next statement.
+  ArrowArrayStream query(const std::string& sql);
+
+  // Every row of a small result of text.
+  std::vector<std::vector<std::string>> rows(const std::string& sql);
+
+  // Makes a table of the stream, and releases it.
+  void ingest(const std::string& table, ArrowArrayStream rows);
+
+ private:
+  struct Handles;
+  std::unique_ptr<Handles> handles_;
+};
+
+std::string sql_text(std::string_view text);
+std::string sql_name(std::string_view name);
+
+}  // namespace conjugo

@@ -1,0 +1,60 @@
+#include "io/input_file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <filesystem>
+#include <vector>
+
+#include "conjugo/error.h"
+#include "core/text.h"
+
+namespace conjugo {
+namespace {
+
+Descriptor spool(const Descriptor& pipe) {
+  std::string path = std::filesystem::temp_directory_path() / "conjugo-XXXXXX";
+  Descriptor copy(mkstemp(path.data()));
+  if (copy.number() < 0) throw std::system_error(errno, std::generic_category(), "cannot create " + path);
+  unlink(path.c_str());
+  for (std::vector<char> buffer(std::size_t{1} << 20);;) {
+    const ssize_t count = read(pipe.number(), buffer.data(), buffer.size());
+    if (count == 0) return copy;
+    if (count < 0 && errno != EINTR) throw std::system_error(errno, std::generic_category(), "cannot read");
+    if (count > 0) write_all(copy.number(), {buffer.data(), static_cast<std::size_t>(count)});
+  }
+}
+
+Format format_of(std::filesystem::path name, std::string_view start) {
+  if (start.starts_with("PAR1")) return Format::kParquet;
+  if (name.extension() == ".gz" || name.extension() == ".zst") name = name.stem();
+  if (name.extension() == ".parquet") return Format::kParquet;
+  const bool json = name.extension() == ".jsonl" || name.extension() == ".ndjson" || name.extension() == ".json";
+  return json || start.starts_with("{\"") ? Format::kJsonLines : Format::kCsv;
+}
+
+}  // namespace
+
+InputFile::InputFile(const std::string& path, const std::string& format_name)
+    : name(path == "-" ? "standard input" : path),
+      file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY)) {
+  struct stat status{};
+  if (file.number() < 0 || fstat(file.number(), &status) != 0) throw InputError(prefix(name) + last_error() + ".");
+  if (S_ISDIR(status.st_mode)) throw InputError(prefix(name) + "this is a folder. Name the files in it.");
+  spooled = !S_ISREG(status.st_mode) || lseek(file.number(), 0, SEEK_CUR) != 0;
+  if (spooled) file = spool(file);
+  fstat(file.number(), &status);
+  bytes = status.st_size;
+  if (bytes == 0) throw InputError(prefix(name) + "it is empty.");
+
+  std::array<char, 4> first{};
+  if (pread(file.number(), first.data(), first.size(), 0) < 0) throw InputError(prefix(name) + last_error() + ".");
+  const std::string_view start(first.data(), first.size());
+  compression = start.starts_with("\x1f\x8b") ? "gzip" : start == "\x28\xb5\x2f\xfd" ? "zstd" : "none";
+  const std::array<std::string, 3> names{"csv", "parquet", "jsonl"};
+  format = format_name.empty() ? format_of(name, start)
+                               : static_cast<Format>(choose(format_name, names, "there is no format"));
+}
+
+}  // namespace conjugo

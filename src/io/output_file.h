@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+
+#include "io/descriptor.h"
+
+namespace conjugo {
+
+// A file that appears whole or not at all: it is written under a temporary name beside its place, which `commit`
+// renames. A device or a pipe is written directly.
+class OutputFile {
+ public:
+  // Throws InputError if the path cannot be written, or is one of `keep`.
+  OutputFile(const std::string& path, std::span<const std::string> keep);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  const Descriptor& file() const { return file_; }
+  void commit();
+
+ private:
+  std::filesystem::path target_;
+  std::string temporary_;
+  Descriptor file_;
+};
+
+}  // namespace conjugo

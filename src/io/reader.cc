@@ -1,0 +1,132 @@
+// DuckDB's guesses at types corrupt data (007 becomes 7, a late 1.5 becomes 2), so every type here is stated: labels
+// are text, and numbers are doubles or text.
+#include "io/reader.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "core/text.h"
+#include "io/input_file.h"
+
+namespace conjugo {
+namespace {
+
+// DuckDB parses a large CSV's numbers faster than we can take them as text. It cannot skip NA without also erasing the
+// label NA, though, so such a file is read again as text when it meets one.
+constexpr std::int64_t kLargeFile = std::int64_t{1} << 22;
+
+// The first part of DuckDB's message, on one line, without its advice about options that our users do not have.
+std::string explain(const InputFile& input, std::string message) {
+  if (message.starts_with(prefix(input.name))) message.erase(0, prefix(input.name).size());
+  const auto mentions = [&](std::string_view words) { return message.find(words) != std::string::npos; };
+  if (mentions("Error when sniffing") || mentions("state machine")) {
+    message =
+        "this does not read as CSV, Parquet or JSON Lines. Text must be UTF-8, with one kind of line end, and every "
+        "quote closed.";
+  }
+  const bool not_utf8 = mentions("not utf-8");
+  message.erase(std::min({message.find("\nPossible"), message.find("\n\n"), message.size()}));
+  for (std::size_t at = 0; (at = message.find('\n', at)) != std::string::npos;) message.replace(at, 1, "; ");
+  if (const auto at = message.find(input.file.path()); at != std::string::npos)
+    message.replace(at, input.file.path().size(), input.name);
+  if (const std::string_view kind = "Invalid Input Error: "; message.starts_with(kind)) message.erase(0, kind.size());
+  return prefix(input.name) + printable(message) + (not_utf8 ? " Save it as UTF-8." : "");
+}
+
+std::string csv_columns(const std::vector<std::string_view>& types) {
+  std::vector<std::string> columns;
+  columns.reserve(types.size());
+  for (const std::string_view type : types) columns.push_back(fmt::format("c{}: '{}'", columns.size(), type));
+  return fmt::format("columns = {{{}}}", fmt::join(columns, ", "));
+}
+
+// DuckDB finds the separator. Left to itself it would also guess at quotes, comments and rows to skip, from a sample.
+std::string csv_query(Database& database, const InputFile& input, const std::vector<ColumnUse>& uses, bool as_doubles) {
+  const std::string common = fmt::format(
+      R"('{}', compression = '{}', quote = '"', escape = '"', comment = '', skip = 0, buffer_size = 2100000)",
+      input.file.path(), input.compression);
+  const auto dialect =
+      database.rows(fmt::format("SELECT Delimiter, len(Columns) FROM sniff_csv({}, header = true, all_varchar = true, "
+                                "ignore_errors = true, sample_size = 1000)",
+                                common));
+  const std::string source =
+      fmt::format("read_csv({}, auto_detect = false, delim = {}", common, sql_text(dialect.at(0)[0]));
+  std::vector<std::string_view> types(std::stoul(dialect[0][1]), "VARCHAR");
+
+  // The header is read as a row, because DuckDB renames a repeated name.
+  auto header =
+      database.rows(fmt::format("FROM {}, header = false, parallel = false, {}) LIMIT 1", source, csv_columns(types)));
+  if (header.empty()) throw InputError("it has no header.");
+  for (std::string& name : header[0]) name = std::string(trim(name));
+
+  std::vector<std::string> selected;
+  for (const auto& [name, is_label] : uses) {
+    const std::size_t index = find_column(name, header[0], "");
+    if (as_doubles && !is_label) types[index] = "DOUBLE";
+    selected.push_back(fmt::format("c{} AS {}", index, sql_name(name)));
+  }
+  return fmt::format("SELECT {} FROM {}, header = true, {})", fmt::join(selected, ", "), source, csv_columns(types));
+}
+
+bool is_numeric(std::string_view type) {
+  return type == "DOUBLE" || type == "FLOAT" || type == "BOOLEAN" || type.ends_with("INT") ||
+         type.ends_with("INTEGER") || (type.starts_with("DECIMAL") && type.ends_with(')'));
+}
+
+// Parquet and JSON Lines name their own columns.
+std::string typed_query(Database& database, const InputFile& input, const std::vector<ColumnUse>& uses) {
+  const bool parquet = input.format == Format::kParquet;
+  const std::string source =
+      parquet ? fmt::format("read_parquet('{}'", input.file.path())
+              : fmt::format("read_json('{}', compression = '{}', records = true", input.file.path(), input.compression);
+  const auto described = database.rows(fmt::format("SELECT column_name, column_type FROM (DESCRIBE FROM {}{}))", source,
+                                                   parquet ? "" : ", maximum_depth = 1, map_inference_threshold = -1"));
+  std::vector<std::string> names(described.size());
+  std::ranges::transform(described, names.begin(), [](const auto& row) { return row[0]; });
+
+  std::vector<std::string> selected;
+  std::vector<std::string> as_text;
+  for (const auto& [name, is_label] : uses) {
+    const bool numeric = is_numeric(described[find_column(name, names, "")][1]) && parquet && !is_label;
+    selected.push_back(fmt::format("CAST({0} AS {1}) AS {0}", sql_name(name), numeric ? "DOUBLE" : "VARCHAR"));
+    as_text.push_back(sql_name(name) + ": 'VARCHAR'");
+  }
+  return fmt::format("SELECT {} FROM {}{})", fmt::join(selected, ", "), source,
+                     parquet ? "" : fmt::format(", columns = {{{}}}", fmt::join(as_text, ", ")));
+}
+
+}  // namespace
+
+Summary summarize_files(Database& database, std::span<const std::string> paths, const std::string& format,
+                        const DataOptions& data, ReadOptions options) {
+  Summary summary(data);
+  const std::vector<ColumnUse> uses = summary.columns();
+  std::vector<std::optional<InputFile>> inputs(paths.size());
+  bool try_doubles = true;
+  for (std::size_t i = 0; i < paths.size();) {
+    const InputFile& input = inputs[i] ? *inputs[i] : inputs[i].emplace(paths[i], format);
+    const bool as_doubles = try_doubles && input.format == Format::kCsv && input.bytes >= kLargeFile;
+    options.source = input.name;
+    options.guarded_labels = input.format == Format::kCsv;
+    try {
+      summary.add(database.query(input.format == Format::kCsv ? csv_query(database, input, uses, as_doubles)
+                                                              : typed_query(database, input, uses)),
+                  options);
+    } catch (const InputError& error) {
+      if (!as_doubles) throw InputError(explain(input, error.what()));
+      summary = Summary(data);
+      try_doubles = false;
+      i = 0;
+      continue;
+    }
+    // A pipe cannot be opened twice. Files are closed, as there may be thousands.
+    if (!input.spooled) inputs[i].reset();
+    ++i;
+  }
+  return summary;
+}
+
+}  // namespace conjugo

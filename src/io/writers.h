@@ -1,0 +1,14 @@
+#pragma once
+
+#include "conjugo/table.h"
+#include "io/database.h"
+#include "io/descriptor.h"
+
+namespace conjugo {
+
+// Numbers carry every digit. Text that a spreadsheet would run as a formula is written after an apostrophe.
+void write_csv(const Table& table, int descriptor, char separator, int threads);
+
+void write_parquet(Database& database, const Table& table, const Descriptor& file);
+
+}  // namespace conjugo

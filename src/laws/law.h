@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "core/block.h"
+
+namespace conjugo {
+
+// A finite mixture for each row of a block. Each member has three columns: its weight, then the law's two parameters.
+// Weights sum to one.
+struct Mixtures {
+  static constexpr std::size_t kColumns = 3;
+
+  In block;
+  std::size_t members = 1;
+};
+
+struct IntervalOptions {
+  double level = 0.95;
+
+  // Start the interval at the end of the range where a shape is under 0.2. Such a law holds its lowest 2.5% within
+  // 1e-8 of that end, so that an error in the shape moves the quantile by orders of magnitude.
+  bool open_ends = false;
+
+  // So many single laws will be asked for that a table of this level's quantiles pays for itself.
+  bool tabulate = false;
+};
+
+// The posterior laws of one family, a block at a time.
+class Law {
+ public:
+  virtual ~Law() = default;
+
+  // The two parameters of the one law that has each mixture's two moments.
+  virtual void collapse(Mixtures mixtures, Out parameters) const = 0;
+
+  // The Bayes estimate and the standard deviation. Either may be null.
+  virtual void describe(Mixtures mixtures, double* estimate, double* sd) const = 0;
+
+  // The equal-tailed interval.
+  virtual void interval(Mixtures mixtures, double* lower, double* upper) const = 0;
+};
+
+using MakeLaw = std::unique_ptr<Law> (*)(const IntervalOptions&);
+
+std::unique_ptr<Law> normal_law(const IntervalOptions& options);         // mean, variance
+std::unique_ptr<Law> gamma_law(const IntervalOptions& options);          // shape, rate
+std::unique_ptr<Law> inverse_gamma_law(const IntervalOptions& options);  // shape and rate of the reciprocal
+std::unique_ptr<Law> beta_law(const IntervalOptions& options);           // a, b
+std::unique_ptr<Law> von_mises_law(const IntervalOptions& options);      // direction, concentration
+std::unique_ptr<Law> hyperbola_law(const IntervalOptions& options);      // centre, concentration
+
+}  // namespace conjugo

@@ -1,0 +1,79 @@
+// Quantiles of mixtures of any law.
+#if defined(CONJUGO_LAWS_QUANTILE_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef CONJUGO_LAWS_QUANTILE_INL_H_
+#undef CONJUGO_LAWS_QUANTILE_INL_H_
+#else
+#define CONJUGO_LAWS_QUANTILE_INL_H_
+#endif
+
+#include <span>
+
+#include "laws/members-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace conjugo::HWY_NAMESPACE {
+
+// A member made ready for repeated evaluation.
+template <LawKernel L>
+struct Part {
+  Real weight;
+  Real distance;  // of its mode from the origin of the offsets
+  decltype(L::tails(Member())) tails;
+};
+
+template <LawKernel L>
+HWY_INLINE TailValues mixed_tails(std::span<const Part<L>> parts, Real offset) {
+  TailValues sum{};
+  for (const Part<L>& part : parts) {
+    const TailValues one = part.tails(offset - part.distance);
+    sum.lower += part.weight * one.lower;
+    sum.upper += part.weight * one.upper;
+    sum.density += part.weight * one.density;
+    sum.slope += part.weight * one.density * one.slope;
+  }
+  sum.slope = sum.slope / sum.density;
+  return sum;
+}
+
+// Halley's method on the log of the tail, inside a bracket that it falls back on. A lane stops once that log is
+// within `tolerance` of its aim, and the last step leaves an error of about tolerance^3. Stopped lanes do not move, so
+// a result does not depend on its neighbours.
+template <LawKernel L>
+Real solve_quantile(std::span<const Part<L>> parts, Target target, Guess guess, double tolerance) {
+  constexpr int kMaxSteps = 300;
+  const double sign = target.upper ? -1 : 1;
+  Real low = Periodic<L> ? -kPi : -kInfinity;
+  Real high = -low;
+  Real before_cut = 0;
+  if (Periodic<L> && parts.size() > 1) before_cut = mixed_tails(parts, low).lower;
+
+  auto [offset, reach] = guess;
+  Mask done = is_nan(offset);
+  for (int steps = 1; steps < kMaxSteps && !all(done); ++steps) {
+    const TailValues here = mixed_tails(parts, offset);
+    const Real tail = max((target.upper ? here.upper : here.lower) - sign * before_cut, kTiny);
+    const Real miss = log(tail * (1 / target.tail));
+    const Real rate = sign * here.density / tail;
+    const Real newton = -miss / rate;
+    const Real bend = 0.5 * newton * (here.slope - rate);
+    const Real halley = offset + clamp(newton / clamp(1 + bend, 0.5, 2), -reach, reach);
+
+    const Mask past = sign * miss > 0;
+    high = select(past, offset, high);
+    low = select(past, low, offset);
+    const Mask bracketed = high - low < kInfinity;
+    const Mask close = (abs(miss) < tolerance) & (abs(bend) < 10 * tolerance);
+    Mask usable = (halley > low) & (halley < high) & (abs(newton) < kInfinity);
+    if (steps >= 12 && steps % 3 == 0) usable = usable & !bracketed;  // slow progress: halve the bracket
+    const Real fallback = select(bracketed, 0.5 * (low + high), offset + select(past, -reach, reach));
+    offset = select(done, offset, select(close | usable, halley, fallback));
+    done = done | close | (high - low < 1e-15 * abs(offset));
+    reach *= 2;
+  }
+  return offset;
+}
+
+}  // namespace conjugo::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace conjugo {
+
+// Weights sum to one.
+struct Rule {
+  std::vector<double> nodes;
+  std::vector<double> weights;
+};
+
+Rule gauss_hermite(std::size_t size);   // for the standard normal
+Rule gauss_legendre(std::size_t size);  // for the uniform law on (0, 1)
+
+// The Gauss rule of a discrete law that has more than `size` atoms: it shares the law's first 2 size - 1 moments.
+Rule gauss_rule_of(const Rule& law, std::size_t size);
+
+}  // namespace conjugo

@@ -1,0 +1,133 @@
+#include "summary/accumulator.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "core/parallel.h"
+#include "summary/rows.h"
+
+namespace conjugo {
+namespace {
+
+constexpr std::size_t kChunkRows = kChunkBlocks * kBlockRows;
+
+}  // namespace
+
+Accumulator::Accumulator(Design design)
+    : design_(std::move(design)),
+      rows_as_groups_(std::make_shared<GroupTable>(Blocks(design_.family->shape().state), Blocks(1))) {}
+
+void Accumulator::add(ArrowArrayStream& rows, const ReadOptions& options) {
+  Owned<ArrowSchema> schema;
+  check_stream(rows.get_schema(&rows, &schema), rows, options.source);
+  const Binding binding(design_, schema, options);
+  for (std::int64_t rows_before = 0;;) {
+    Owned<ArrowArray> batch;
+    check_stream(rows.get_next(&rows, &batch), rows, options.source);
+    if (batch.release == nullptr) return;
+    if (design_.by.empty()) {
+      add_as_groups(binding, batch, rows_before);
+    } else {
+      add_to_groups(binding, batch, rows_before);
+    }
+    rows_before += batch.length;
+    rows_read_ += batch.length;
+    if (options.progress) options.progress(rows_read_);
+  }
+}
+
+void Accumulator::add_to_groups(const Binding& binding, const ArrowArray& batch, std::int64_t rows_before) {
+  const std::size_t stride = design_.family->shape().state + kLedgerWidth;
+  const auto length = static_cast<std::size_t>(batch.length);
+  RowReader reader(binding, batch, rows_before);
+  std::array<std::uint32_t, kBlockRows> groups{};
+  for (std::size_t begin = 0; begin < length; begin += kBlockRows) {
+    const std::size_t count = std::min(kBlockRows, length - begin);
+    const auto [states, log_base, kept] = reader.read(begin, count);
+    rows_skipped_ += static_cast<std::int64_t>(count - kept.size());
+    keys_.find_or_add(reader.labels(), binding.options.guarded_labels, kept, groups.data());
+    const std::size_t new_cells = stride * keys_.size() - records_.size();
+    std::fill_n(records_.extend(new_cells), new_cells, 0.0);
+    design_.family->absorb(states, log_base, groups.data(), records_.data());
+  }
+}
+
+// Each block is written where it would go if no row were skipped. Any gaps are closed afterwards.
+void Accumulator::add_as_groups(const Binding& binding, const ArrowArray& batch, std::int64_t rows_before) {
+  GroupTable& table = *rows_as_groups_;
+  const auto resize = [&](std::size_t rows) {
+    table.states.resize(rows);
+    table.ledger.resize(rows);
+  };
+  const std::size_t first = table.states.rows();
+  const auto length = static_cast<std::size_t>(batch.length);
+  std::vector<std::size_t> kept_in_block(blocks_for(length));
+  std::vector<std::int64_t> skipped;
+  std::mutex guard;
+  resize(first + length);
+  try {
+    for_chunks(length, kChunkRows, [&](std::size_t chunk_begin, std::size_t chunk_end) {
+      RowReader reader(binding, batch, rows_before);
+      for (std::size_t begin = chunk_begin; begin < chunk_end; begin += kBlockRows) {
+        const std::size_t count = std::min(kBlockRows, chunk_end - begin);
+        const auto [states, log_base, kept] = reader.read(begin, count);
+        table.states.write(first + begin, states);
+        table.ledger.write(first + begin, {log_base, kept.size()});
+        kept_in_block[begin / kBlockRows] = kept.size();
+        if (kept.size() == count) continue;
+        const std::scoped_lock lock(guard);
+        for (std::size_t row = begin, next = 0; row < begin + count; ++row) {
+          if (next < kept.size() && kept[next] == row) {
+            ++next;
+          } else {
+            skipped.push_back(rows_read_ + static_cast<std::int64_t>(row));
+          }
+        }
+      }
+    });
+  } catch (...) {
+    resize(first);
+    throw;
+  }
+  if (skipped.empty()) return;
+
+  std::size_t end = first;
+  for (std::size_t block = 0; block < kept_in_block.size(); ++block) {
+    for (std::size_t i = 0; i < kept_in_block[block]; ++i, ++end) {
+      table.states.copy_row(end, table.states, first + block * kBlockRows + i);
+      table.ledger.copy_row(end, table.ledger, first + block * kBlockRows + i);
+    }
+  }
+  resize(end);
+  std::ranges::sort(skipped);
+  skipped_.insert(skipped_.end(), skipped.begin(), skipped.end());
+  rows_skipped_ += std::ssize(skipped);
+}
+
+std::shared_ptr<const GroupTable> Accumulator::groups() const {
+  if (design_.by.empty()) return rows_as_groups_;
+  const std::size_t width = design_.family->shape().state;
+  auto table = std::make_shared<GroupTable>(Blocks(width, keys_.size()), Blocks(kLedgerWidth, keys_.size()));
+  for_chunks(keys_.size(), kChunkRows, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t group = begin; group < end; ++group) {
+      const double* const record = &records_[group * (width + kLedgerWidth)];
+      for (std::size_t j = 0; j < width; ++j) table->states.at(group, j) = record[j];
+      for (std::size_t j = 0; j < kLedgerWidth; ++j) table->ledger.at(group, j) = record[width + j];
+    }
+  });
+  return table;
+}
+
+std::vector<Column> Accumulator::labels() const {
+  if (!design_.by.empty()) return keys_.labels(design_.by);
+  const auto numbers = std::make_shared<Buffer<std::int64_t>>(rows_as_groups_->states.rows());
+  auto next_skipped = skipped_.begin();
+  std::int64_t row = 0;
+  for (std::int64_t& number : std::span(numbers->data(), numbers->size())) {
+    for (; next_skipped != skipped_.end() && *next_skipped == row; ++next_skipped) ++row;
+    number = ++row;
+  }
+  return {{"row", Integers(numbers->data(), numbers->size()), numbers}};
+}
+
+}  // namespace conjugo

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "conjugo/conjugo.h"
+#include "summary/design.h"
+#include "summary/keys.h"
+
+namespace conjugo {
+
+struct Binding;
+
+// Every group's state and ledger. Where each row is a group, the ledger has only its first column.
+struct GroupTable {
+  Blocks states;
+  Blocks ledger;
+};
+
+// Folds rows into their groups' states. Each group takes its rows in the order read, whatever the threads do.
+class Accumulator {
+ public:
+  explicit Accumulator(Design design);
+
+  void add(ArrowArrayStream& rows, const ReadOptions& options);
+
+  const Design& design() const { return design_; }
+  std::int64_t rows() const { return rows_read_ - rows_skipped_; }
+  std::int64_t rows_skipped() const { return rows_skipped_; }
+
+  std::shared_ptr<const GroupTable> groups() const;
+
+  // The group columns; or `row`, the number that each group's row has among all rows read.
+  std::vector<Column> labels() const;
+
+ private:
+  void add_to_groups(const Binding& binding, const ArrowArray& batch, std::int64_t rows_before);
+  void add_as_groups(const Binding& binding, const ArrowArray& batch, std::int64_t rows_before);
+
+  Design design_;
+  std::int64_t rows_read_ = 0;
+  std::int64_t rows_skipped_ = 0;
+
+  // With group columns.
+  KeyTable keys_;
+  Buffer<double> records_;
+
+  // Without.
+  std::shared_ptr<GroupTable> rows_as_groups_;
+  std::vector<std::int64_t> skipped_;  // in order, counted from 0
+};
+
+}  // namespace conjugo

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/constants.h"
+#include "families/family.h"
+
+namespace conjugo {
+
+// A column, or the same number for every row.
+struct Source {
+  std::string column;
+  double constant = 1;
+};
+
+enum class PrecisionScale { kPrecision, kVariance, kStandardError };
+
+enum class PrecisionMode {
+  kPerRow,     // it is part of each row's state
+  kCommon,     // one known number multiplies the states
+  kEstimated,  // one unknown number does
+};
+
+// How rows become states: the options, checked and resolved.
+struct Design {
+  std::shared_ptr<const Family> family;
+  std::vector<std::string> value;
+  std::vector<std::string> by;
+  Source weight;
+  Source row_precision;
+  PrecisionScale precision_scale = PrecisionScale::kPrecision;
+  PrecisionMode precision_mode = PrecisionMode::kPerRow;
+  double common_precision = 1;
+  std::string units;
+  double turn = kTurn;  // a full circle in those units
+};
+
+}  // namespace conjugo

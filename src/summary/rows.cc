@@ -1,0 +1,130 @@
+#include "summary/rows.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "conjugo/error.h"
+#include "core/text.h"
+
+namespace conjugo {
+
+Binding::Binding(const Design& design, const ArrowSchema& schema, const ReadOptions& options)
+    : design(design), schema(schema), options(options) {
+  if (std::string_view(schema.format) != "+s") throw InputError(prefix(options.source) + "the stream is not a table.");
+  std::vector<std::string> names;
+  for (const ArrowSchema* field : std::span(schema.children, schema.n_children)) {
+    names.emplace_back(field->name == nullptr ? "" : field->name);
+  }
+  const auto locate = [&](const std::string& name) {
+    const std::size_t index = find_column(name, names, options.source);
+    if (!ColumnView::supports(*schema.children[index])) {
+      throw InputError(
+          fmt::format("{}column {} must hold plain numbers or text.", prefix(options.source), quote(name)));
+    }
+    return index;
+  };
+  for (const Source& column : {design.row_precision, design.weight}) {
+    numbers.push_back(column.column.empty() ? std::nullopt : std::optional(locate(column.column)));
+  }
+  for (const std::string& name : design.value) numbers.emplace_back(locate(name));
+  for (const std::string& name : design.by) labels.push_back(locate(name));
+}
+
+RowReader::RowReader(const Binding& binding, const ArrowArray& batch, std::int64_t rows_before)
+    : binding_(binding),
+      rows_before_(rows_before),
+      rows_(binding.numbers.size()),
+      lifted_(1 + binding.design.family->shape().state) {
+  const auto view = [&](std::size_t index) { return ColumnView(*binding.schema.children[index], batch, index); };
+  for (const auto& index : binding.numbers) numbers_.push_back(index ? std::optional(view(*index)) : std::nullopt);
+  for (const std::size_t index : binding.labels) labels_.push_back(view(index));
+  std::fill_n(rows_.view(0)[kPrecisionColumn], kBlockRows, binding.design.row_precision.constant);
+  std::fill_n(rows_.view(0)[kWeightColumn], kBlockRows, binding.design.weight.constant);
+}
+
+Out RowReader::read_numbers(std::size_t begin, std::size_t count) {
+  const Out rows = rows_.view(count);
+  bool any_missing = false;
+  for (std::size_t column = 0; column < numbers_.size(); ++column) {
+    const auto& view = numbers_[column];
+    if (!view) continue;
+    const NumberReport report = view->read_numbers(begin, count, rows[column]);
+    if (report.first_unreadable) {
+      refuse(begin + *report.first_unreadable, column, "this is not a number (leave a missing one empty, or write NA)");
+    }
+    any_missing = any_missing || report.any_missing;
+  }
+  std::iota(kept_.begin(), kept_.end(), begin);
+  if (!any_missing) return rows;
+
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    bool complete = true;
+    for (std::size_t column = 0; column < numbers_.size(); ++column) {
+      complete = complete && !std::isnan(rows[column][i]);
+    }
+    if (!complete) continue;
+    for (std::size_t column = 0; column < numbers_.size(); ++column) rows[column][kept] = rows[column][i];
+    kept_[kept++] = begin + i;
+  }
+  return rows_.view(kept);
+}
+
+// To precisions and radians. A negative standard error keeps its sign, to be refused.
+void RowReader::convert(Out rows) const {
+  const Design& design = binding_.design;
+  const std::span precisions(rows[kPrecisionColumn], rows.rows);
+  if (design.precision_scale == PrecisionScale::kStandardError) {
+    for (double& x : precisions) x = x < 0 ? x : 1 / (x * x);
+  } else if (design.precision_scale == PrecisionScale::kVariance) {
+    for (double& x : precisions) x = x < 0 ? x : 1 / x;
+  }
+  if (design.family->info().angular) {
+    // Whole turns come off in the user's units, where that is exact: 0 and 360 degrees are the same angle.
+    const double turn = design.turn;
+    const double to_radians = kTurn / turn;
+    for (double& x : std::span(rows[kValueColumn], rows.rows)) {
+      if (std::abs(x) > turn) x = std::fmod(x, turn);
+      x = (x + (x >= turn / 2 ? -turn : 0) + (x < -turn / 2 ? turn : 0)) * to_radians;
+    }
+  }
+}
+
+std::string_view RowReader::range_rule(std::size_t column) const {
+  if (column == kWeightColumn) return "a weight must be 0, or from 1e-100 to 1e100";
+  if (column != kPrecisionColumn) return "a value must be finite, and at most 1e100 in size";
+  if (binding_.design.precision_scale == PrecisionScale::kStandardError) {
+    return "a standard error must be above 0 (at least 1e-50, and at most 1e50 unless it is inf)";
+  }
+  if (binding_.design.precision_scale == PrecisionScale::kVariance) {
+    return "a variance must be above 0 (at least 1e-100, and at most 1e100 unless it is inf)";
+  }
+  return "this cannot be negative or infinite (it must be 0, or from 1e-100 to 1e100)";
+}
+
+void RowReader::refuse(std::size_t row, std::size_t column, std::string_view rule) const {
+  const std::string place =
+      fmt::format("{}row {}", prefix(binding_.options.source), rows_before_ + static_cast<std::int64_t>(row) + 1);
+  const auto& view = numbers_[column];
+  const auto& index = binding_.numbers[column];
+  if (!view || !index) throw InputError(fmt::format("{}: {}.", place, rule));
+  std::string spelling;
+  throw InputError(fmt::format("{}, column {}, value {}: {}.", place, quote(binding_.schema.children[*index]->name),
+                               quote(view->text(row, spelling)), rule));
+}
+
+RowReader::Lifted RowReader::read(std::size_t begin, std::size_t count) {
+  const Design& design = binding_.design;
+  const Out rows = read_numbers(begin, count);
+  convert(rows);
+  if (const auto error = design.family->first_invalid(rows)) {
+    refuse(kept_[error->row], error->column, error->rule.empty() ? range_rule(error->column) : error->rule);
+  }
+  const Out lifted = lifted_.view(rows.rows);
+  design.family->lift(rows, design.precision_mode != PrecisionMode::kPerRow, lifted.from(1), lifted[0]);
+  return {lifted.from(1), lifted[0], {kept_.data(), rows.rows}};
+}
+
+}  // namespace conjugo
