@@ -77,6 +77,7 @@ add_executable(conjugo_cli
   src/io/input_file.cc
   src/io/output_file.cc
   src/io/parquet_writer.cc
+  src/io/read_ahead.cc
   src/io/reader.cc
   src/cli/fit_command.cc
   src/cli/main.cc

@@ -112,6 +112,7 @@ def time_in_memory(job: MemoryJob, folder: Path) -> str:
         start = time.perf_counter()
         fit = job.peer()
         theirs.append(time.perf_counter() - start)
+        time.sleep(0.2)  # for the threads of NumPy's BLAS to stop spinning
     if not np.isclose(mean, np.mean(fit.mean % (2 * np.pi) if job.family == "von-mises" else fit.mean), rtol=0.05):
         raise SystemExit(f"{job.name}: the two sides disagree")
     us, them = median(ours), median(theirs)

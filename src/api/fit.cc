@@ -107,16 +107,8 @@ class Results {
     });
   }
 
-  // A group column gives way to a result of the same name. Parquet's writer and many readers are blind to case.
-  Table after(std::vector<Column> labels) const {
+  Table table() const {
     Table table;
-    for (Column& label : labels) {
-      const auto clashes = [&](const std::string& name) { return same_but_for_case(name, label.name); };
-      while (std::ranges::any_of(names_, clashes) || std::ranges::any_of(table.columns, clashes, &Column::name)) {
-        label.name += "_group";
-      }
-      table.columns.push_back(std::move(label));
-    }
     for (const std::string& name : names_) {
       if (const std::size_t result = result_named(name); result == kRows) {
         table.columns.push_back({name, Integers(rows_->data(), rows_->size()), rows_});
@@ -157,6 +149,15 @@ class Results {
   std::array<std::shared_ptr<Buffer<double>>, kResults> numbers_;
 };
 
+// A group column gives way to a result of the same name. Parquet's writer and many readers are blind to case.
+void put_first(std::vector<Column> labels, Table& table) {
+  for (std::size_t j = 0; j < labels.size(); ++j) {
+    const auto clashes = [&](const Column& column) { return same_but_for_case(column.name, labels[j].name); };
+    while (std::ranges::any_of(table.columns, clashes)) labels[j].name += "_group";
+    table.columns.insert(table.columns.begin() + static_cast<std::ptrdiff_t>(j), std::move(labels[j]));
+  }
+}
+
 }  // namespace
 
 void validate(const FitOptions& options) {
@@ -180,18 +181,26 @@ Fit fit(const Summary& summary, const FitOptions& options) {
                                               : "every row has an empty or NA number, so none is left to fit.");
   }
   Fit result;
-  with_threads(options.threads, [&] {
+  std::vector<Column> labels;
+  const auto fit_groups = [&] {
     const std::shared_ptr<const GroupTable> table = data.groups();
     const Problem problem(data.design(), table, options.seed);
     const Learned learned = learn(problem, method_named(options.method));
     result.model = to_model(data, *table, options, learned);
     result.account = account_of(result.model, problem, learned);
     result.notices = notices_for(result.model, problem, learned);
-
     Results results(options.columns.empty() ? result_names() : options.columns, data.design(), *table);
     results.compute(problem, learned, options.level);
-    result.groups = results.after(data.labels());
+    result.groups = results.table();
+  };
+  // Waking a thread would double the time of a small fit.
+  with_threads(options.threads, [&] {
+    if (data.rows() > static_cast<std::int64_t>(kSmallTable))
+      return side_by_side(fit_groups, [&] { labels = data.labels(); });
+    fit_groups();
+    labels = data.labels();
   });
+  put_first(std::move(labels), result.groups);
   return result;
 }
 

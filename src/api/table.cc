@@ -12,7 +12,7 @@
 namespace conjugo {
 namespace {
 
-constexpr std::size_t kBatchRows = std::size_t{1} << 20;
+constexpr std::size_t kBatchRows = 122'880;  // one row group of a Parquet file as DuckDB writes it
 
 // A consumer may move a child out of its parent, so each child holds its own share of what it points to.
 template <class Struct>

@@ -47,11 +47,9 @@ void FitCommand::run() const {
   if (!model.empty()) model_file.emplace(model, keep);
 
   Progress progress;
-  Database database(options.threads);
   const auto on_rows = [&](std::int64_t rows) { progress.tick("Read " + count_of(rows, "row")); };
   const Fit result = [&] {
-    const Summary summary =
-        summarize_files(database, files, format, data, {.threads = options.threads, .progress = on_rows});
+    const Summary summary = summarize_files(files, format, data, {.threads = options.threads, .progress = on_rows});
     progress.stage("Fitting");
     return fit(summary, options);
   }();
@@ -60,7 +58,7 @@ void FitCommand::run() const {
   if (estimates_file) {
     progress.stage("Writing " + count_of(result.model.groups, "group"));
     if (output_format == ".parquet") {
-      write_parquet(database, result.groups, estimates_file->file());
+      write_parquet(result.groups, estimates_file->file(), options.threads);
     } else {
       write_csv(result.groups, estimates_file->file().number(), output_format == ".tsv" ? '\t' : ',', options.threads);
     }

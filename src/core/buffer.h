@@ -24,7 +24,7 @@ class Buffer {
 
   void resize(std::size_t size) {
     if (size > capacity_) {
-      const std::size_t capacity = std::max(size, 2 * capacity_);
+      const std::size_t capacity = std::max(size, 4 * capacity_);  // pages cost nothing until they are touched
       Storage grown(static_cast<T*>(allocate_aligned(capacity * sizeof(T))));
       std::copy_n(data_.get(), size_, grown.get());
       data_ = std::move(grown);

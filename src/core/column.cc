@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "conjugo/error.h"
 #include "core/constants.h"
@@ -73,17 +74,11 @@ NumberReport ColumnView::parse_numbers(std::size_t begin, std::size_t count, dou
 
 NumberReport ColumnView::read_numbers(std::size_t begin, std::size_t count, double* out) const {
   if (format_ == 'u' || format_ == 'U') return parse_numbers(begin, count, out);
-  double any_nan = 0;  // a double, so that the loop stays in vectors
   visit_numbers([&](auto cell) {
-    double found = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      out[i] = static_cast<double>(cell(begin + i));
-      found = std::isnan(out[i]) ? 1 : found;
-    }
-    any_nan = found;
+    for (std::size_t i = 0; i < count; ++i) out[i] = static_cast<double>(cell(begin + i));
   });
   NumberReport report;
-  if (any_nan == 0 && validity_ == nullptr) return report;
+  if (validity_ == nullptr && !std::isnan(std::reduce(out, out + count))) return report;
   for (std::size_t i = 0; i < count; ++i) {
     if (is_null(begin + i)) {
       out[i] = kUndefined;

@@ -2,6 +2,7 @@
 
 #include <tbb/info.h>
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_invoke.h>
 #include <tbb/task_arena.h>
 
 #include <algorithm>
@@ -14,6 +15,10 @@ namespace conjugo {
 void with_threads(int threads, const std::function<void()>& work) {
   if (threads == 0 || threads >= tbb::info::default_concurrency()) return work();
   tbb::task_arena(threads).execute(work);
+}
+
+void side_by_side(const std::function<void()>& first, const std::function<void()>& second) {
+  tbb::parallel_invoke(first, second);
 }
 
 void for_chunks(std::size_t count, std::size_t chunk, const std::function<void(std::size_t, std::size_t)>& work) {

@@ -11,6 +11,9 @@ namespace conjugo {
 // Runs `work` with at most this many threads; 0 is every core.
 void with_threads(int threads, const std::function<void()>& work);
 
+// Runs both, at once if there is a thread to spare.
+void side_by_side(const std::function<void()>& first, const std::function<void()>& second);
+
 // Calls work(begin, end) on [0, count) in chunks of `chunk`. If several chunks throw, the first one's exception wins.
 void for_chunks(std::size_t count, std::size_t chunk, const std::function<void(std::size_t, std::size_t)>& work);
 

@@ -90,8 +90,8 @@ class Family {
   // log a that depends on the precision is left to `add_precision_terms`.
   virtual void lift(In rows, bool common_precision, Out states, double* log_base) const = 0;
 
-  // Adds row i to record groups[i]. A record is a state followed by a ledger, and starts as zeros.
-  virtual void absorb(In states, const double* log_base, const std::uint32_t* groups, double* records) const = 0;
+  // Adds row i to records[i]. A record is a state followed by a ledger, and starts as zeros.
+  virtual void absorb(In states, const double* log_base, double* const* records) const = 0;
 
   // Adds every state to `total`.
   virtual void pool(In states, std::span<double> total) const = 0;

@@ -54,16 +54,11 @@ class ScalarFamily final : public Family {
 
   // Two rows of a block may share a group, so the additions go one by one. The residuals, which need logarithms, then
   // follow in vectors from the states as they were before each addition.
-  void absorb(In states, const double* log_base, const std::uint32_t* groups, double* records) const override {
-    constexpr std::size_t kStride = F::kWidth + kLedgerWidth;
+  void absorb(In states, const double* log_base, double* const* records) const override {
     std::array<double, F::kWidth * kBlockRows> cells;
     const Out before{cells.data(), states.rows};
     for (std::size_t i = 0; i < states.rows; ++i) {
-      if (i + 16 < states.rows) {
-        __builtin_prefetch(records + kStride * groups[i + 16]);
-        __builtin_prefetch(records + kStride * groups[i + 16] + kStride - 1);
-      }
-      double* const record = records + kStride * groups[i];
+      double* const record = records[i];
       OneState<F> state;
       for (std::size_t j = 0; j < F::kWidth; ++j) before[j][i] = state[j] = record[j];
       state = F::add(state, one_state(states, i));
@@ -73,9 +68,7 @@ class ScalarFamily final : public Family {
     }
     BlockColumn residuals;
     for (Cursor at(states.rows); at; ++at) at.store(residuals.data(), F::residual(load(at, before), load(at, states)));
-    for (std::size_t i = 0; i < states.rows; ++i) {
-      records[kStride * groups[i] + F::kWidth + kResidualColumn] += residuals[i];
-    }
+    for (std::size_t i = 0; i < states.rows; ++i) records[i][F::kWidth + kResidualColumn] += residuals[i];
   }
 
   void pool(In states, std::span<double> total) const override {

@@ -1,10 +1,14 @@
 // DuckDB's CSV writer takes three times as long as formatting with fmt.
 #include <fmt/compile.h>
+#include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "core/buffer.h"
@@ -20,11 +24,36 @@ constexpr std::size_t kLongestNumber = 32;
 
 std::size_t longest_text(std::size_t bytes, std::size_t cells) { return 2 * bytes + 4 * cells; }
 
-char* put(char* out, double number, char /*separator*/) {
-  return std::isnan(number) ? out : fmt::format_to(out, FMT_COMPILE("{}"), number);
-}
+// Finding the shortest digits is most of the work, and equal groups have equal results.
+class Spellings {
+ public:
+  char* put(char* out, double number) {
+    if (std::isnan(number)) return out;
+    const auto bits = std::bit_cast<std::uint64_t>(number);
+    const std::size_t index = (bits * 0x9e3779b97f4a7c15) >> (64 - kIndexBits);
+    const auto mark = static_cast<std::uint16_t>(bits ^ (bits >> 40));
+    if (std::exchange(last_seen_[index], mark) != mark) return spell(out, number);
+    Entry& entry = entries_[index];
+    if (entry.bits != bits) {
+      entry.bits = bits;
+      entry.length = spell(entry.text.data(), number) - entry.text.data();
+    }
+    std::ranges::copy(entry.text, out);
+    return out + entry.length;
+  }
 
-char* put(char* out, std::int64_t number, char /*separator*/) { return fmt::format_to(out, FMT_COMPILE("{}"), number); }
+ private:
+  static char* spell(char* out, double number) { return fmt::format_to(out, FMT_COMPILE("{}"), number); }
+
+  static constexpr int kIndexBits = 13;
+  struct Entry {
+    std::uint64_t bits = ~std::uint64_t{0};
+    std::array<char, kLongestNumber> text{};
+    std::ptrdiff_t length = 0;
+  };
+  std::vector<Entry> entries_{std::size_t{1} << kIndexBits};
+  std::array<std::uint16_t, std::size_t{1} << kIndexBits> last_seen_{};  // keeps one-off numbers away from the entries
+};
 
 // A semicolon or a tab is quoted in any case, because a spreadsheet may split on it.
 char* put(char* out, std::string_view text, char separator) {
@@ -40,7 +69,8 @@ char* put(char* out, std::string_view text, char separator) {
   return out;
 }
 
-void format_rows(const Table& table, std::size_t begin, std::size_t end, char separator, Buffer<char>& text) {
+void format_rows(const Table& table, std::size_t begin, std::size_t end, char separator, Spellings& spellings,
+                 Buffer<char>& text) {
   std::size_t room = 0;
   for (const Column& column : table.columns) {
     const auto* texts = std::get_if<Texts>(&column.cells);
@@ -51,7 +81,13 @@ void format_rows(const Table& table, std::size_t begin, std::size_t end, char se
   char* out = text.data();
   for (std::size_t row = begin; row < end; ++row) {
     for (const Column& column : table.columns) {
-      out = std::visit([&](const auto& cells) { return put(out, cells[row], separator); }, column.cells);
+      if (const auto* numbers = std::get_if<Numbers>(&column.cells)) {
+        out = spellings.put(out, (*numbers)[row]);
+      } else if (const auto* integers = std::get_if<Integers>(&column.cells)) {
+        out = fmt::format_to(out, FMT_COMPILE("{}"), (*integers)[row]);
+      } else {
+        out = put(out, std::get<Texts>(column.cells)[row], separator);
+      }
       *out++ = separator;
     }
     out[-1] = '\n';
@@ -77,6 +113,7 @@ void write_csv(const Table& table, int descriptor, char separator, int threads) 
   with_threads(threads, [&] {
     // Chunks leave the pipeline in order, so those in flight never share a buffer.
     std::vector<Buffer<char>> buffers(2 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()));
+    tbb::enumerable_thread_specific<Spellings> spellings;
     std::size_t next = 0;
     const auto take = [&](tbb::flow_control& control) {
       if (next * kChunkRows >= table.rows()) control.stop();
@@ -84,7 +121,8 @@ void write_csv(const Table& table, int descriptor, char separator, int threads) 
     };
     const auto format = [&](std::size_t chunk) {
       Buffer<char>& text = buffers[chunk % buffers.size()];
-      format_rows(table, chunk * kChunkRows, std::min(table.rows(), (chunk + 1) * kChunkRows), separator, text);
+      format_rows(table, chunk * kChunkRows, std::min(table.rows(), (chunk + 1) * kChunkRows), separator,
+                  spellings.local(), text);
       return std::string_view(text.data(), text.size());
     };
     tbb::parallel_pipeline(

@@ -98,14 +98,6 @@ std::vector<std::vector<std::string>> Database::rows(const std::string& sql) {
   }
 }
 
-void Database::ingest(const std::string& table, ArrowArrayStream rows) {
-  Owned stream(rows);
-  AdbcStatement* const statement = handles_->new_statement();
-  call(handles_->driver.StatementSetOption, statement, ADBC_INGEST_OPTION_TARGET_TABLE, table.c_str());
-  call(handles_->driver.StatementBindStream, statement, static_cast<ArrowArrayStream*>(&stream));
-  call(handles_->driver.StatementExecuteQuery, statement, nullptr, nullptr);
-}
-
 std::string sql_text(std::string_view text) { return enclosed(text, '\''); }
 std::string sql_name(std::string_view name) { return enclosed(name, '"'); }
 

@@ -21,9 +21,6 @@ class Database {
   // Every row of a small result of text.
   std::vector<std::vector<std::string>> rows(const std::string& sql);
 
-  // Makes a table of the stream, and releases it.
-  void ingest(const std::string& table, ArrowArrayStream rows);
-
  private:
   struct Handles;
   std::unique_ptr<Handles> handles_;

@@ -9,7 +9,9 @@
 #include <vector>
 
 #include "core/text.h"
+#include "io/database.h"
 #include "io/input_file.h"
+#include "io/read_ahead.h"
 
 namespace conjugo {
 namespace {
@@ -100,9 +102,10 @@ std::string typed_query(Database& database, const InputFile& input, const std::v
 
 }  // namespace
 
-Summary summarize_files(Database& database, std::span<const std::string> paths, const std::string& format,
-                        const DataOptions& data, ReadOptions options) {
+Summary summarize_files(std::span<const std::string> paths, const std::string& format, const DataOptions& data,
+                        ReadOptions options) {
   Summary summary(data);
+  Database database(options.threads);
   const std::vector<ColumnUse> uses = summary.columns();
   std::vector<std::optional<InputFile>> inputs(paths.size());
   bool try_doubles = true;
@@ -112,9 +115,10 @@ Summary summarize_files(Database& database, std::span<const std::string> paths, 
     options.source = input.name;
     options.guarded_labels = input.format == Format::kCsv;
     try {
-      summary.add(database.query(input.format == Format::kCsv ? csv_query(database, input, uses, as_doubles)
-                                                              : typed_query(database, input, uses)),
-                  options);
+      const ArrowArrayStream rows =
+          database.query(input.format == Format::kCsv ? csv_query(database, input, uses, as_doubles)
+                                                      : typed_query(database, input, uses));
+      summary.add(options.threads == 1 ? rows : read_ahead(rows), options);
     } catch (const InputError& error) {
       if (!as_doubles) throw InputError(explain(input, error.what()));
       summary = Summary(data);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "conjugo/table.h"
-#include "io/database.h"
 #include "io/descriptor.h"
 
 namespace conjugo {
@@ -9,6 +8,6 @@ namespace conjugo {
 // Numbers carry every digit. Text that a spreadsheet would run as a formula is written after an apostrophe.
 void write_csv(const Table& table, int descriptor, char separator, int threads);
 
-void write_parquet(Database& database, const Table& table, const Descriptor& file);
+void write_parquet(const Table& table, const Descriptor& file, int threads);
 
 }  // namespace conjugo

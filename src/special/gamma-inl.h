@@ -45,9 +45,30 @@ HWY_INLINE Smooth scaled_log_gamma(Real x) {
 }
 
 // log(k^k e^-k / k!), the Poisson log probability of k at mean k. Whole k >= 0.
+struct PoissonPeak {
+  static constexpr std::size_t kTabulated = 1024;
+  std::array<double, kTabulated> table;
+
+  static HWY_NOINLINE Real computed(Real k) { return -scaled_log_gamma(k).value - log(k); }
+
+  PoissonPeak() {
+    for (Cursor at(kTabulated); at; ++at)
+      at.store(table.data(), computed(max(hn::Iota(Tag(), static_cast<double>(at.row)), 1)));
+    table[0] = 0;
+  }
+
+  HWY_INLINE Real operator()(Real k) const {
+    const hn::RebindToSigned<Tag> words;
+    const auto index = hn::And(hn::BitCast(words, (k + 0x1p52).lanes), hn::Set(words, kTabulated - 1));
+    const Real small = hn::GatherIndex(Tag(), table.data(), index);
+    const Mask large = k >= double{kTabulated};
+    return any(large) ? select(large, computed(max(k, 1)), small) : small;
+  }
+};
+
 HWY_INLINE Real log_poisson_peak(Real k) {
-  const Real positive = max(k, 1);
-  return select(k > 0, -scaled_log_gamma(positive).value - log(positive), 0);
+  static const PoissonPeak kPeak;
+  return kPeak(k);
 }
 
 }  // namespace conjugo::HWY_NAMESPACE

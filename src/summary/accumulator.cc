@@ -15,6 +15,7 @@ constexpr std::size_t kChunkRows = kChunkBlocks * kBlockRows;
 
 Accumulator::Accumulator(Design design)
     : design_(std::move(design)),
+      keys_(design_.family->shape().state + kLedgerWidth),
       rows_as_groups_(std::make_shared<GroupTable>(Blocks(design_.family->shape().state), Blocks(1))) {}
 
 void Accumulator::add(ArrowArrayStream& rows, const ReadOptions& options) {
@@ -37,18 +38,15 @@ void Accumulator::add(ArrowArrayStream& rows, const ReadOptions& options) {
 }
 
 void Accumulator::add_to_groups(const Binding& binding, const ArrowArray& batch, std::int64_t rows_before) {
-  const std::size_t stride = design_.family->shape().state + kLedgerWidth;
   const auto length = static_cast<std::size_t>(batch.length);
   RowReader reader(binding, batch, rows_before);
-  std::array<std::uint32_t, kBlockRows> groups{};
+  std::array<double*, kBlockRows> records{};
   for (std::size_t begin = 0; begin < length; begin += kBlockRows) {
     const std::size_t count = std::min(kBlockRows, length - begin);
     const auto [states, log_base, kept] = reader.read(begin, count);
     rows_skipped_ += static_cast<std::int64_t>(count - kept.size());
-    keys_.find_or_add(reader.labels(), binding.options.guarded_labels, kept, groups.data());
-    const std::size_t new_cells = stride * keys_.size() - records_.size();
-    std::fill_n(records_.extend(new_cells), new_cells, 0.0);
-    design_.family->absorb(states, log_base, groups.data(), records_.data());
+    keys_.find_or_add(reader.labels(), binding.options.guarded_labels, kept, records.data());
+    design_.family->absorb(states, log_base, records.data());
   }
 }
 
@@ -110,7 +108,7 @@ std::shared_ptr<const GroupTable> Accumulator::groups() const {
   auto table = std::make_shared<GroupTable>(Blocks(width, keys_.size()), Blocks(kLedgerWidth, keys_.size()));
   for_chunks(keys_.size(), kChunkRows, [&](std::size_t begin, std::size_t end) {
     for (std::size_t group = begin; group < end; ++group) {
-      const double* const record = &records_[group * (width + kLedgerWidth)];
+      const double* const record = keys_.record(group);
       for (std::size_t j = 0; j < width; ++j) table->states.at(group, j) = record[j];
       for (std::size_t j = 0; j < kLedgerWidth; ++j) table->ledger.at(group, j) = record[width + j];
     }

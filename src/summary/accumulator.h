@@ -45,7 +45,6 @@ class Accumulator {
 
   // With group columns.
   KeyTable keys_;
-  Buffer<double> records_;
 
   // Without.
   std::shared_ptr<GroupTable> rows_as_groups_;

@@ -17,7 +17,7 @@ static_assert(std::endian::native == std::endian::little, "a short key's words a
 constexpr std::size_t kLongestShortKey = 15;
 constexpr int kLengthShift = 56;
 constexpr std::uint64_t kLongMark = std::uint64_t{0xff} << kLengthShift;
-constexpr std::size_t kMostGroups = std::size_t{1} << 31;
+constexpr std::size_t kMostGroups = std::size_t{1} << 30;
 
 template <class Word>
 std::uint64_t word_at(const char* bytes) {
@@ -68,112 +68,138 @@ std::string_view take_label(std::string_view& key) {
 
 }  // namespace
 
-KeyTable::KeyTable() { make_room(kBlockRows); }
+// A record that nearly fills a cache line is padded to one.
+KeyTable::KeyTable(std::size_t record_width) : stride_(std::max<std::size_t>(kKeyCells + record_width, 8)) {}
+
+KeyTable::Key KeyTable::key_for(std::string_view text) {
+  if (text.size() <= kLongestShortKey) return pack(text);
+  const Key key{pending_.size(), kLongMark + text.size()};
+  std::ranges::copy(text, pending_.extend(text.size()));
+  return key;
+}
+
+KeyTable::Key KeyTable::key_of(std::size_t group) const {
+  Key key;
+  std::memcpy(&key, &cells_[group * stride_], sizeof key);
+  return key;
+}
 
 std::string_view KeyTable::text_of(const Key& key, const Buffer<char>& long_keys) {
-  if (key.words[1] >= kLongMark) return {long_keys.data() + key.words[0], key.words[1] - kLongMark};
-  return {reinterpret_cast<const char*>(key.words.data()), key.words[1] >> kLengthShift};
+  if (key[1] >= kLongMark) return {long_keys.data() + key[0], key[1] - kLongMark};
+  return {reinterpret_cast<const char*>(key.data()), key[1] >> kLengthShift};
 }
 
-KeyTable::Probe KeyTable::probe_for(std::string_view text) {
-  if (text.size() <= kLongestShortKey) {
-    constexpr std::uint64_t kGolden = 0x9e3779b97f4a7c15;
-    const Key key{pack(text)};
-    const std::uint64_t mixed = folded_product(folded_product(key.words[0], kGolden) ^ key.words[1], kGolden);
-    return {key, static_cast<std::uint32_t>(mixed)};
-  }
-  const Key key{{pending_.size(), kLongMark + text.size()}};
-  std::ranges::copy(text, pending_.extend(text.size()));
-  return {key, static_cast<std::uint32_t>(std::hash<std::string_view>()(text))};
+inline std::uint64_t KeyTable::hash_of(const Key& key, const Buffer<char>& long_keys) {
+  constexpr std::uint64_t kGolden = 0x9e3779b97f4a7c15;
+  if (key[1] >= kLongMark) return std::hash<std::string_view>()(text_of(key, long_keys));
+  return folded_product(folded_product(key[0], kGolden) ^ key[1], kGolden);
 }
 
-// The table is kept at most half full.
 void KeyTable::make_room(std::size_t groups) {
-  if (2 * groups <= slots_.size()) return;
-  if (groups > kMostGroups) throw InputError("the table has more than 2^31 groups, which is the limit.");
-  Buffer<Slot> slots(std::bit_ceil(2 * groups));
-  std::fill_n(slots.data(), slots.size(), Slot{});
-  const std::size_t mask = slots.size() - 1;
-  for (const Slot slot : std::span(slots_.data(), slots_.size())) {
-    if (slot.group == 0) continue;
-    std::size_t place = slot.hash & mask;
-    while (slots[place].group != 0) place = (place + 1) & mask;
-    slots[place] = slot;
-  }
-  slots_ = std::move(slots);
-}
-
-inline std::uint32_t KeyTable::find_or_add(const Probe& probe) {
-  const bool is_long = probe.key.words[1] >= kLongMark;
-  const std::size_t mask = slots_.size() - 1;
-  std::size_t place = probe.hash & mask;
-  for (; slots_[place].group != 0; place = (place + 1) & mask) {
-    if (slots_[place].hash != probe.hash) continue;
-    const Key& key = keys_[slots_[place].group - 1];
-    if (key.words[1] != probe.key.words[1]) continue;
-    if (is_long ? text_of(key, long_keys_) == text_of(probe.key, pending_) : key.words[0] == probe.key.words[0]) {
-      return slots_[place].group - 1;
+  if (2 * groups <= mask_) return;
+  if (groups > kMostGroups) throw InputError("the table has more than 2^30 groups, which is the limit.");
+  const std::size_t slots = std::bit_ceil(2 * groups);
+  slots_ = Buffer<std::uint32_t>(slots);
+  std::fill_n(slots_.data(), slots_.size(), 0);
+  mask_ = slots - 1;
+  std::array<std::uint64_t, kBlockRows> hashes{};
+  for (std::size_t first = 0; first < size(); first += kBlockRows) {
+    const std::size_t count = std::min(kBlockRows, size() - first);
+    for (std::size_t i = 0; i < count; ++i) {
+      hashes[i] = hash_of(key_of(first + i), long_keys_);
+      __builtin_prefetch(&slots_[home_of(hashes[i])]);
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      std::size_t place = home_of(hashes[i]);
+      while (slots_[place] != 0) place = (place + 1) & mask_;
+      slots_[place] = tag_of(hashes[i]) | (first + i + 1);
     }
   }
-  Key& key = *keys_.extend(1) = probe.key;
-  if (is_long) {
-    const std::string_view text = text_of(probe.key, pending_);
-    key.words[0] = long_keys_.size();
-    std::ranges::copy(text, long_keys_.extend(text.size()));
+}
+
+// The group, plus one, that nearly always has this hash if any does. It takes no branch, and may be wrong.
+inline std::uint32_t KeyTable::guess(std::uint64_t hash) const {
+  using Window = std::uint32_t __attribute__((vector_size(kWindow / 2 * sizeof(std::uint32_t))));
+  std::array<Window, 2> halves;
+  std::memcpy(&halves, &slots_[home_of(hash)], sizeof halves);
+  const Window found =
+      ((halves[0] & ~mask_) == tag_of(hash) ? halves[0] : 0) | ((halves[1] & ~mask_) == tag_of(hash) ? halves[1] : 0);
+  return (found[0] | found[1] | found[2] | found[3]) & mask_;
+}
+
+std::size_t KeyTable::find_or_add(const Key& key, std::uint64_t hash) {
+  const bool is_long = key[1] >= kLongMark;
+  std::size_t place = home_of(hash);
+  for (; slots_[place] != 0; place = (place + 1) & mask_) {
+    if ((slots_[place] & ~mask_) != tag_of(hash)) continue;
+    const std::size_t group = (slots_[place] & mask_) - 1;
+    const Key known = key_of(group);
+    if (known[1] != key[1]) continue;
+    if (is_long ? text_of(known, long_keys_) == text_of(key, pending_) : known[0] == key[0]) return group;
   }
-  slots_[place] = {probe.hash, static_cast<std::uint32_t>(keys_.size())};
-  return slots_[place].group - 1;
+  const Key kept{is_long ? long_keys_.size() : key[0], key[1]};
+  if (is_long) std::ranges::copy(text_of(key, pending_), long_keys_.extend(key[1] - kLongMark));
+  double* const cells = cells_.extend(stride_);
+  std::fill_n(cells, stride_, 0.0);
+  std::memcpy(cells, &kept, sizeof kept);
+  slots_[place] = tag_of(hash) | ++size_;
+  return size() - 1;
 }
 
 void KeyTable::find_or_add(std::span<const ColumnView> columns, bool guarded, std::span<const std::size_t> rows,
-                           std::uint32_t* groups) {
-  make_room(size() + rows.size());
-  const std::size_t mask = slots_.size() - 1;
+                           double** records) {
+  const std::size_t known = size();
+  make_room(known + rows.size());
   pending_.resize(0);
-  std::array<Probe, kBlockRows> probes;
+  std::array<Key, kBlockRows> keys;
+  std::array<std::uint64_t, kBlockRows> hashes;
+  std::array<std::size_t, kBlockRows> groups;
   std::string spelling;
   std::string compound;
   const auto label_in = [&](const ColumnView& column, std::size_t row) {
     const std::string_view text = column.text(row, spelling);
     return guarded ? without_guard(text) : text;
   };
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (columns.size() == 1) {
-      probes[i] = probe_for(label_in(columns[0], rows[i]));
-    } else {
-      compound.clear();
-      for (const ColumnView& column : columns) {
-        const std::string_view label = label_in(column, rows[i]);
-        if (&column != &columns.back()) append_length(compound, label.size());
-        compound += label;
-      }
-      probes[i] = probe_for(compound);
+  const auto compound_in = [&](std::size_t row) -> std::string_view {
+    compound.clear();
+    for (const ColumnView& column : columns) {
+      const std::string_view label = label_in(column, row);
+      if (&column != &columns.back()) append_length(compound, label.size());
+      compound += label;
     }
-    __builtin_prefetch(&slots_[probes[i].hash & mask]);
-  }
-  // Most keys are in their first or second slot. Choosing between the two needs no branch.
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const std::size_t place = probes[i].hash & mask;
-    const Slot slot = slots_[(place + (slots_[place].hash == probes[i].hash ? 0 : 1)) & mask];
-    groups[i] = slot.group;
-    __builtin_prefetch(keys_.data() + (std::max(slot.group, 1U) - 1));
-  }
-  if (pending_.size() > 0) {
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (groups[i] > 0) __builtin_prefetch(text_of(keys_[groups[i] - 1], long_keys_).data());
+    return compound;
+  };
+  // Each row waits this many others for its slot to arrive, and as many again for its record.
+  constexpr std::size_t kLag = 24;
+  const std::size_t count = rows.size();
+  for (std::size_t i = 0; i < count + 2 * kLag; ++i) {
+    if (i < count) {
+      keys[i] = key_for(columns.size() == 1 ? label_in(columns[0], rows[i]) : compound_in(rows[i]));
+      hashes[i] = hash_of(keys[i], pending_);
+      __builtin_prefetch(&slots_[home_of(hashes[i])]);
+    }
+    if (const std::size_t j = i - kLag; j < count) {
+      groups[j] = std::min<std::size_t>(guess(hashes[j]) - 1, known);
+      __builtin_prefetch(cells_.data() + groups[j] * stride_);
+      if (stride_ > 8) __builtin_prefetch(cells_.data() + groups[j] * stride_ + 8);
+    }
+    if (const std::size_t j = i - 2 * kLag; j < count && groups[j] < known) {
+      const Key guessed = key_of(groups[j]);
+      if (guessed[1] >= kLongMark) __builtin_prefetch(long_keys_.data() + guessed[0]);
+      if (guessed[0] != keys[j][0] || guessed[1] != keys[j][1] || guessed[1] >= kLongMark) groups[j] = known;
     }
   }
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Key& key = probes[i].key;
-    const bool guessed = groups[i] > 0 && key.words[1] < kLongMark && keys_[groups[i] - 1].words == key.words;
-    groups[i] = guessed ? groups[i] - 1 : find_or_add(probes[i]);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (groups[i] == known) groups[i] = find_or_add(keys[i], hashes[i]);
   }
+  for (std::size_t i = 0; i < rows.size(); ++i) records[i] = &cells_[groups[i] * stride_ + kKeyCells];
 }
 
 std::vector<Column> KeyTable::labels(std::span<const std::string> names) const {
   std::vector<TextColumn> texts(names.size());
   for (std::size_t group = 0; group < size(); ++group) {
-    std::string_view key = text_of(keys_[group], long_keys_);
+    const Key stored = key_of(group);
+    std::string_view key = text_of(stored, long_keys_);
     for (TextColumn& text : texts) text.append(&text == &texts.back() ? key : take_label(key));
   }
   std::vector<Column> columns;

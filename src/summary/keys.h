@@ -9,47 +9,56 @@
 #include <vector>
 
 #include "conjugo/table.h"
-#include "core/buffer.h"
+#include "core/block.h"
 #include "core/column.h"
 
 namespace conjugo {
 
-// Numbers the groups in order of first appearance. A block of rows is hashed first and looked up after, so that its
-// cache misses overlap.
+// A record of numbers for each group, in order of first appearance. With many groups the time goes into cache misses.
+// So a group's key shares a cache line with its record, the index is as small as it can be, and a block of rows passes
+// through each step together, so that its misses overlap.
 class KeyTable {
  public:
-  KeyTable();
+  explicit KeyTable(std::size_t record_width);
 
-  std::size_t size() const { return keys_.size(); }
+  std::size_t size() const { return size_; }
 
-  // At most kBlockRows rows. Labels that are `guarded` against spreadsheets lose that guard.
+  // Where each row's record is; a new one is zeros. At most kBlockRows rows, and the places last until the next call.
+  // Labels that are `guarded` against spreadsheets lose that guard.
   void find_or_add(std::span<const ColumnView> columns, bool guarded, std::span<const std::size_t> rows,
-                   std::uint32_t* groups);
+                   double** records);
+
+  const double* record(std::size_t group) const { return &cells_[group * stride_ + kKeyCells]; }
 
   // One column of labels per name.
   std::vector<Column> labels(std::span<const std::string> names) const;
 
  private:
   // Up to 15 bytes and their count, or the place and length of more in `long_keys_`.
-  struct Key {
-    std::array<std::uint64_t, 2> words;
-  };
-  struct Slot {
-    std::uint32_t hash;
-    std::uint32_t group;  // plus one; zero is an empty slot
-  };
-  struct Probe {
-    Key key;
-    std::uint32_t hash;
-  };
+  using Key = std::array<std::uint64_t, 2>;
+  static constexpr std::size_t kKeyCells = sizeof(Key) / sizeof(double);
 
-  Probe probe_for(std::string_view text);
-  std::uint32_t find_or_add(const Probe& probe);
-  void make_room(std::size_t groups);
+  Key key_for(std::string_view text);
+  Key key_of(std::size_t group) const;
   static std::string_view text_of(const Key& key, const Buffer<char>& long_keys);
+  static std::uint64_t hash_of(const Key& key, const Buffer<char>& long_keys);
 
-  Buffer<Slot> slots_;
-  Buffer<Key> keys_;
+  // A search starts at the first of eight slots that share a cache line.
+  static constexpr std::size_t kWindow = 8;
+  std::size_t home_of(std::uint64_t hash) const { return hash & mask_ & ~(kWindow - 1); }
+  std::uint32_t tag_of(std::uint64_t hash) const { return static_cast<std::uint32_t>(hash >> 32) & ~mask_; }
+  std::uint32_t guess(std::uint64_t hash) const;
+  std::size_t find_or_add(const Key& key, std::uint64_t hash);
+  void make_room(std::size_t groups);
+
+  std::size_t stride_;
+  std::size_t size_ = 0;
+  Buffer<double> cells_;
+
+  // Linear probing, at most half full. Under `mask_` a slot holds its group plus one, and above it bits of the hash.
+  Buffer<std::uint32_t> slots_;
+  std::uint32_t mask_ = 0;
+
   Buffer<char> long_keys_;
   Buffer<char> pending_;  // the long keys of the block in hand
 };

@@ -1,0 +1,85 @@
+#include "io/read_ahead.h"
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "core/column.h"
+
+namespace conjugo {
+namespace {
+
+class ReadAhead {
+ public:
+  explicit ReadAhead(ArrowArrayStream source) : source_(source) {}
+  ReadAhead(const ReadAhead&) = delete;
+  ReadAhead& operator=(const ReadAhead&) = delete;
+  ~ReadAhead() {
+    fetcher_ = {};
+    for (const Fetched& fetched : queue_) const Owned unread(fetched.batch);
+  }
+
+  static ReadAhead& of(ArrowArrayStream* stream) { return *static_cast<ReadAhead*>(stream->private_data); }
+
+  // The source is the fetcher's from the first batch until the last, or an error.
+  int get_schema(ArrowSchema* out) { return source_.get_schema(&source_, out); }
+  const char* get_last_error() { return source_.get_last_error(&source_); }
+
+  int get_next(ArrowArray* out) {
+    if (!fetcher_.joinable()) fetcher_ = std::jthread([this](const std::stop_token& stop) { fetch(stop); });
+    std::unique_lock lock(guard_);
+    changed_.wait(lock, [&] { return !queue_.empty(); });
+    const Fetched fetched = queue_.front();
+    if (!fetched.is_last()) queue_.pop_front();
+    if (queue_.size() == kMostQueued / 2) changed_.notify_all();
+    *out = fetched.batch;
+    return fetched.status;
+  }
+
+ private:
+  // Each side is woken for many batches at once, since a batch takes little longer than a wake-up.
+  static constexpr std::size_t kMostQueued = 128;
+  static constexpr std::size_t kWakeAt = 16;
+
+  struct Fetched {
+    ArrowArray batch{};
+    int status = 0;
+
+    bool is_last() const { return status != 0 || batch.release == nullptr; }
+  };
+
+  void fetch(const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      Fetched fetched;
+      fetched.status = source_.get_next(&source_, &fetched.batch);
+      std::unique_lock lock(guard_);
+      queue_.push_back(fetched);
+      if (fetched.is_last() || queue_.size() == kWakeAt) changed_.notify_all();
+      if (fetched.is_last()) return;
+      changed_.wait(lock, stop, [&] { return queue_.size() < kMostQueued; });
+    }
+  }
+
+  Owned<ArrowArrayStream> source_;
+  std::mutex guard_;
+  std::condition_variable_any changed_;
+  std::deque<Fetched> queue_;
+  std::jthread fetcher_;
+};
+
+}  // namespace
+
+ArrowArrayStream read_ahead(ArrowArrayStream source) {
+  return {.get_schema = [](ArrowArrayStream* self, ArrowSchema* out) { return ReadAhead::of(self).get_schema(out); },
+          .get_next = [](ArrowArrayStream* self, ArrowArray* out) { return ReadAhead::of(self).get_next(out); },
+          .get_last_error = [](ArrowArrayStream* self) { return ReadAhead::of(self).get_last_error(); },
+          .release =
+              [](ArrowArrayStream* self) {
+                delete &ReadAhead::of(self);
+                self->release = nullptr;
+              },
+          .private_data = new ReadAhead(source)};
+}
+
+}  // namespace conjugo
