@@ -39,7 +39,7 @@ double in_units(double radians, double turn) {
 
 Component to_component(const Design& design, const Prior& prior, double weight) {
   Component component{weight, design.family->unlink(prior.centre), prior.strength};
-  if (design.family->info().angular) component.centre[0] = in_units(component.centre[0], design.turn);
+  if (design.family->info().angular()) component.centre[0] = in_units(component.centre[0], design.turn);
   return component;
 }
 
@@ -102,7 +102,7 @@ class Results {
                                  [&](std::uint32_t state) { return distinct[result][state]; });
         }
         describe_data(b, learned.mode.precision);
-        if (design_.family->info().angular) convert_angles(first, count);
+        if (design_.family->info().angular()) convert_angles(first, count);
       }
     });
   }

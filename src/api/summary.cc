@@ -66,7 +66,7 @@ void resolve_precision(const DataOptions& options, Design& design) {
 
 void resolve_units(const DataOptions& options, Design& design) {
   const FamilyInfo& info = design.family->info();
-  if (!info.angular) {
+  if (!info.angular()) {
     if (options.units.empty()) return;
     throw InputError(fmt::format("--units is for angles, and does not apply to the {} family.", info.name));
   }

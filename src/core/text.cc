@@ -48,12 +48,6 @@ std::string suggestion(std::string_view name, std::span<const std::string> choic
 
 }  // namespace
 
-std::string_view trim(std::string_view text) {
-  while (!text.empty() && (text.front() == ' ' || text.front() == '\t')) text.remove_prefix(1);
-  while (!text.empty() && (text.back() == ' ' || text.back() == '\t')) text.remove_suffix(1);
-  return text;
-}
-
 bool same_but_for_case(std::string_view a, std::string_view b) { return std::ranges::equal(a, b, same_letter); }
 
 std::optional<double> parse_number(std::string_view text) {

@@ -10,7 +10,11 @@
 
 namespace conjugo {
 
-std::string_view trim(std::string_view text);
+inline std::string_view trim(std::string_view text) {
+  while (!text.empty() && (text.front() == ' ' || text.front() == '\t')) text.remove_prefix(1);
+  while (!text.empty() && (text.back() == ' ' || text.back() == '\t')) text.remove_suffix(1);
+  return text;
+}
 
 bool same_but_for_case(std::string_view a, std::string_view b);  // of ASCII letters
 

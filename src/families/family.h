@@ -16,6 +16,14 @@
 
 namespace conjugo {
 
+// The scale on which the prior's centre is fitted.
+enum class Link {
+  kGaussian,  // the identity, and the likelihood is Gaussian in it; on each of the others it bends over about 1
+  kIdentity,
+  kLog,  // or the logit
+  kAngle,
+};
+
 struct FamilyInfo {
   std::string name;
   std::string data;   // what it suits, for people
@@ -23,11 +31,13 @@ struct FamilyInfo {
   std::string base;
   std::vector<std::string> precision_flags;  // the names under which its users know the precision
   MakeLaw posterior_law = nullptr;
+  Link link = Link::kLog;
 
   bool counts = false;            // whole numbers: the precision is 1 unless given, and equal groups are common
-  bool angular = false;           // values and centres are angles, in radians
-  bool quadratic = false;         // the likelihood is Gaussian in the centre; else the link scale bends over about 1
   double uninformative_size = 0;  // groups no larger than this say nothing about the strength
+
+  bool angular() const { return link == Link::kAngle; }  // values and centres are in radians
+  bool quadratic() const { return link == Link::kGaussian; }
 };
 
 struct Shape {

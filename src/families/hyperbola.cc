@@ -21,7 +21,8 @@ struct HyperbolaFamily {
             .data = "rapidities, and logs of positive amounts with light tails",
             .prior = "hyperbola",
             .base = "volume",
-            .posterior_law = hyperbola_law};
+            .posterior_law = hyperbola_law,
+            .link = Link::kIdentity};
   }
 
   static Lanes lift(Real value, Real concentration, Real weight) {

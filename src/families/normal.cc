@@ -20,7 +20,7 @@ struct Normal {
             .base = "mean",
             .precision_flags = {"se", "variance"},
             .posterior_law = normal_law,
-            .quadratic = true};
+            .link = Link::kGaussian};
   }
 
   static State<Normal> lift(Real value, Real precision, Real weight) { return {weight * precision, value}; }

@@ -105,7 +105,7 @@ class ScalarFamily final : public Family {
   // A precision with units is flat in its log. A pure number has the density 1 / (1 + precision).
   void add_log_hyperprior(const Prior& prior, Sums sums) const override {
     if constexpr (HasCentrePrior<F>) add(F::centre_prior(prior.centre[0]), Sums::kCentre, sums);
-    if (!info().quadratic) {
+    if (!info().quadratic()) {
       const double rest = 1 / (1 + prior.precision);
       add({-std::log1p(1 / prior.precision), rest, -prior.precision * rest * rest}, Sums::kPrecision, sums);
     }

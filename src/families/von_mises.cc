@@ -19,7 +19,7 @@ struct VonMises {
             .prior = "von Mises",
             .base = "volume",
             .posterior_law = von_mises_law,
-            .angular = true};
+            .link = Link::kAngle};
   }
 
   static HWY_INLINE State<VonMises> lift(Real angle, Real concentration, Real weight) {

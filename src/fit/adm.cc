@@ -54,9 +54,12 @@ Learned learn_adm(const Problem& problem) {
   int steps = 1;
   while (steps * step < 100 && information * (steps * step + std::expm1(-steps * step)) < 12) ++steps;
 
+  // As in Morris's method, two moments fix a posterior. A normal law would lose its skew that way, so it stays a
+  // mixture.
+  const bool mixture = frame.family->info().quadratic() && sd > kOneMemberSd;
   const Slice others = integrate(frame, quadratic(at_mode), at_mode, 1);
   for (int i = -steps; i <= steps; ++i) {
-    if (learned.members.empty() || sd > kOneMemberSd) learned.members.emplace_back();
+    if (learned.members.empty() || mixture) learned.members.emplace_back();
     for (PriorNode node : to_nodes(frame, others, others.log_mass + std::log(2 * steps + 1))) {
       node.prior.strength *= std::exp(-i * step);
       learned.members.back().push_back(std::move(node));

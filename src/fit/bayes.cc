@@ -122,22 +122,39 @@ std::vector<Slice> reduce(const Frame& frame, const Objective& posterior, const 
   return slices;
 }
 
-// One member per slice. A poorly known precision makes posteriors heavy-tailed, which two moments cannot follow, so
-// then there is one per precision too.
-std::vector<MemberNodes> to_members(const Frame& frame, const std::vector<Slice>& slices, bool merge_all) {
+// Two moments cannot follow the skew that a poorly known centre gives a posterior. Each centre can be a member of its
+// own where the prior is wide enough to bridge the gaps between them: the sum of 1 - shrinkage over the groups is the
+// ratio of its variance to the centre's. Where it is not, the posterior is the centre's own, and nearly conjugate.
+bool keeps_centres_apart(const Problem& problem, const Slice& slice) {
+  if (problem.groups.rows() > kBlockRows || is_narrow(problem.frame, slice.peak, problem.frame.centre(), 0.2))
+    return false;
+  const double size = problem.survey.total_size / problem.survey.groups;
+  return problem.survey.total_size / (size + problem.frame.reference_size * std::exp(-slice.peak.x[0])) > 0.4;
+}
+
+// As a rule, one member per slice. A poorly known precision makes posteriors heavy-tailed, so then there is one per
+// precision too.
+std::vector<MemberNodes> to_members(const Problem& problem, const std::vector<Slice>& slices, bool merge_all) {
+  const Frame& frame = problem.frame;
   const double log_total = log_total_mass(slices);
   std::vector<MemberNodes> members;
   for (const Slice& slice : slices) {
     const bool by_precision = !frame.known_precision && ridge_along(slice.peak, 1).sd > 2 * kOneMemberSd;
+    const bool by_centre = keeps_centres_apart(problem, slice);
     bool starts_member = !merge_all || members.empty();
     for (PriorNode& node : to_nodes(frame, slice, log_total)) {
-      if (starts_member || (by_precision && node.prior.precision != members.back().back().prior.precision)) {
+      if (starts_member || by_centre ||
+          (by_precision && node.prior.precision != members.back().back().prior.precision)) {
         members.emplace_back();
       }
       members.back().push_back(std::move(node));
       starts_member = false;
     }
   }
+  // Together these hold too little to move a quantile.
+  std::erase_if(members, [](const MemberNodes& nodes) {
+    return std::ranges::all_of(nodes, [](const PriorNode& node) { return node.weight < 1e-7; });
+  });
   return members;
 }
 
@@ -182,7 +199,7 @@ Learned learn_bayes(const Problem& problem) {
 
   return {.mode = frame.prior_at(mode.x),
           .log_marginal = likelihood(mode.x).value,
-          .members = to_members(frame, slices, size > 0 && sd <= kOneMemberSd)};
+          .members = to_members(problem, slices, size > 0 && sd <= kOneMemberSd)};
 }
 
 }  // namespace conjugo

@@ -14,7 +14,9 @@ Prior Frame::prior_at(const Vector& x) const {
 }
 
 bool Frame::contains(const Vector& x, double margin) const {
-  const double limit = (family->info().quadratic ? 600 : 330) - margin;
+  const double limit = (family->info().quadratic() ? 600 : 330) - margin;
+  if (family->info().link == Link::kLog && !(x.tail(size() - centre()).cwiseAbs().maxCoeff() < 330 - margin))
+    return false;
   const double log_precision = known_precision ? std::log(*known_precision) : x[1];
   return std::abs(log_precision) < limit && std::abs(log_precision + std::log(reference_size) - x[0]) < limit &&
          std::abs(x[0]) < 700 - margin;

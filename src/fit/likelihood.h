@@ -18,12 +18,12 @@ struct Frame {
   Index centre() const { return known_precision ? 1 : 2; }  // its first coordinate
   Index size() const { return centre() + static_cast<Index>(family->shape().centre); }
 
-  bool is_angle(Index coordinate) const { return coordinate >= centre() && family->info().angular; }
-  bool is_quadratic(Index coordinate) const { return coordinate >= centre() && family->info().quadratic; }
+  bool is_angle(Index coordinate) const { return coordinate >= centre() && family->info().angular(); }
+  bool is_quadratic(Index coordinate) const { return coordinate >= centre() && family->info().quadratic(); }
 
   Prior prior_at(const Vector& x) const;
 
-  // Whether the strength and the precision are at least e^margin inside the range that the kernels can take.
+  // Whether the hyperparameters are at least e^margin inside the range that the kernels can take.
   bool contains(const Vector& x, double margin = 0) const;
 
   NewtonOptions newton(Index first_free, double tolerance) const;

@@ -36,7 +36,7 @@ Learned learn_maximum_likelihood(const Problem& problem, bool restricted) {
   if (status == Status::kCompletePooling) prior.strength = kInfinity;
   if (status == Status::kNoPooling) prior.strength = 0;
   Learned learned{status, prior, best.value, {{{prior, 1}}}, true};
-  if (status == Status::kNoPooling && frame.family->info().angular) learned.mode.centre = {kUndefined};
+  if (status == Status::kNoPooling && frame.family->info().angular()) learned.mode.centre = {kUndefined};
   return learned;
 }
 

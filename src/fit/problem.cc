@@ -58,7 +58,7 @@ Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& 
   // A precision that is a pure number has a scale of its own: a prior is diffuse below strength 1 and sharp above.
   double least = survey.least_size;
   double most = survey.total_size;
-  if (!family.info().quadratic) {
+  if (!family.info().quadratic()) {
     const double natural = family.info().counts ? pooled.size_of_one_event : 1 / precision;
     least = std::min(least, natural);
     most = std::max(most, natural);

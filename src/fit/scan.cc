@@ -44,7 +44,7 @@ Scan scan_strengths(const Problem& problem, const Objective& objective, const Sc
   };
   const auto finish = [&](Expansion peak) -> Slice {
     if (!peak.is_finite()) return {peak, -kInfinity};
-    if (frame.family->info().angular) peak = best_round_the_circle(problem, objective, peak, options.tolerance);
+    if (frame.family->info().angular()) peak = best_round_the_circle(problem, objective, peak, options.tolerance);
     return {peak, peak.value + (options.integrated ? log_volume(frame, peak, *options.integrated) : 0)};
   };
   const auto step_from = [&](const Slice& slice, double step) {

@@ -51,7 +51,7 @@ InputFile::InputFile(const std::string& path, const std::string& format_name)
   std::array<char, 4> first{};
   if (pread(file.number(), first.data(), first.size(), 0) < 0) throw InputError(prefix(name) + last_error() + ".");
   const std::string_view start(first.data(), first.size());
-  compression = start.starts_with("\x1f\x8b") ? "gzip" : start == "\x28\xb5\x2f\xfd" ? "zstd" : "none";
+  compression = start.starts_with("\x1f\x8b") ? "gzip" : start == "\x28\xb5\x2f\xfd" ? "zstd" : "uncompressed";
   const std::array<std::string, 3> names{"csv", "parquet", "jsonl"};
   format = format_name.empty() ? format_of(name, start)
                                : static_cast<Format>(choose(format_name, names, "there is no format"));

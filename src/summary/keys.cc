@@ -157,7 +157,7 @@ void KeyTable::find_or_add(std::span<const ColumnView> columns, bool guarded, st
   std::string spelling;
   std::string compound;
   const auto label_in = [&](const ColumnView& column, std::size_t row) {
-    const std::string_view text = column.text(row, spelling);
+    const std::string_view text = trim(column.text(row, spelling));
     return guarded ? without_guard(text) : text;
   };
   const auto compound_in = [&](std::size_t row) -> std::string_view {

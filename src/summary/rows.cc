@@ -81,7 +81,7 @@ void RowReader::convert(Out rows) const {
   } else if (design.precision_scale == PrecisionScale::kVariance) {
     for (double& x : precisions) x = x < 0 ? x : 1 / x;
   }
-  if (design.family->info().angular) {
+  if (design.family->info().angular()) {
     // Whole turns come off in the user's units, where that is exact: 0 and 360 degrees are the same angle.
     const double turn = design.turn;
     const double to_radians = kTurn / turn;

@@ -1,0 +1,12 @@
+add_executable(conjugo_tests EXCLUDE_FROM_ALL
+  api_test.cc
+  family_test.cc
+  law_test.cc
+  numerics_test.cc
+  special_test.cc)
+target_include_directories(conjugo_tests PRIVATE .)
+target_compile_definitions(conjugo_tests PRIVATE CONJUGO_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
+target_link_libraries(conjugo_tests PRIVATE conjugo conjugo_internal GTest::gtest_main)
+
+include(GoogleTest)
+gtest_discover_tests(conjugo_tests DISCOVERY_MODE PRE_TEST)

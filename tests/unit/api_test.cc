@@ -1,0 +1,89 @@
+#include <algorithm>
+#include <random>
+
+#include "conjugo/conjugo.h"
+#include "core/column.h"
+#include "core/constants.h"
+#include "support.h"
+
+namespace conjugo {
+namespace {
+
+TEST(Api, FitsATableInMemory) {
+  const Row effects{28, 8, -3, 7, -1, 1, 18, 12};
+  const Row errors{15, 10, 16, 11, 9, 11, 10, 18};
+  const Table table{{{"y", effects}, {"se", errors}}};
+  on_each_target([&] {
+    const Fit schools = fit(table.stream(), {.family = "normal", .value = {"y"}, .se = "se"});
+    EXPECT_NEAR(schools.groups.numbers("estimate")[0], 13.616, 1e-3);
+    EXPECT_NEAR(schools.groups.numbers("sd")[0], 9.699, 1e-3);
+    EXPECT_NEAR(schools.groups.numbers("lower")[0], -2.873, 1e-3);
+    EXPECT_NEAR(schools.groups.numbers("upper")[0], 35.684, 1e-3);
+  });
+}
+
+// Long enough for several batches, each of several chunks.
+struct LongTable {
+  Row counts = Row(300'000);
+  Row exposures = counts;
+
+  LongTable() {
+    std::mt19937_64 random(3);
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+      exposures[i] = std::uniform_real_distribution<>(1, 9)(random);
+      counts[i] = std::poisson_distribution<>(exposures[i] * std::gamma_distribution<>(2)(random))(random);
+    }
+  }
+  Fit fitted(int threads) const {
+    return fit(Table{{{"y", counts}, {"e", exposures}}}.stream(),
+               {.family = "poisson", .value = {"y"}, .exposure = "e"}, {.threads = threads});
+  }
+};
+
+TEST(Api, SkippedRowsLeaveTheRestAsIfAlone) {
+  LongTable holed;
+  LongTable whole;
+  for (const std::ptrdiff_t row : {299'999, 122'880, 5000, 4999, 0}) {
+    holed.exposures[row] = kUndefined;
+    whole.counts.erase(whole.counts.begin() + row);
+    whole.exposures.erase(whole.exposures.begin() + row);
+  }
+  const Fit got = holed.fitted(0);
+  const Fit expected = whole.fitted(1);
+  EXPECT_EQ(got.model.rows_skipped, 5);
+  EXPECT_EQ(got.model.log_marginal, expected.model.log_marginal);
+  EXPECT_TRUE(std::ranges::equal(got.groups.numbers("upper"), expected.groups.numbers("upper")));
+  const auto rows = std::get<Integers>(got.groups.columns[0].cells);
+  EXPECT_EQ(rows[0], 2);
+  EXPECT_EQ(rows[4998], 5002);
+  EXPECT_EQ(rows.back(), 299'999);
+}
+
+TEST(Api, TheFirstBadRowIsTheOneNamed) {
+  LongTable table;
+  table.counts[130'000] = table.counts[240'000] = -1;
+  try {
+    table.fitted(0);
+    FAIL();
+  } catch (const InputError& error) {
+    EXPECT_TRUE(std::string_view(error.what()).starts_with("row 130001, column 'y', value '-1'")) << error.what();
+  }
+}
+
+TEST(Api, ColumnViewsHonourOffsetsAndNulls) {
+  const std::array<std::int16_t, 5> cells{1, 2, 3, 4, 5};
+  const std::uint8_t validity = 0b10111;
+  std::array<const void*, 2> buffers{&validity, cells.data()};
+  ArrowArray child{.length = 4, .null_count = -1, .offset = 1, .n_buffers = 2, .buffers = buffers.data()};
+  ArrowArray* children = &child;
+  const ColumnView view({.format = "s"}, {.length = 3, .offset = 1, .n_children = 1, .children = &children}, 0);
+  std::array<double, 3> numbers{};
+  EXPECT_TRUE(view.read_numbers(0, 3, numbers.data()).any_missing);
+  EXPECT_EQ(numbers[0], 3);
+  EXPECT_TRUE(std::isnan(numbers[1]));
+  std::string spelling;
+  EXPECT_EQ(view.text(2, spelling), "5");
+}
+
+}  // namespace
+}  // namespace conjugo
