@@ -31,6 +31,9 @@ struct DataOptions {
 
   std::string weight;  // a column's name or a number
   std::string units;   // of angles: degrees, radians or hours
+
+  // Turn this off where Model::log_marginal is not wanted. Its constants take several logarithms a row.
+  bool log_marginal = true;
 };
 
 struct FitOptions {

@@ -42,7 +42,7 @@ struct Model {
   std::string base;
   std::string units;  // of angles; else empty
   Status status = Status::kOk;
-  double log_marginal = 0;
+  double log_marginal = 0;  // NaN if it was not asked for
   std::vector<Component> components;
   std::optional<double> precision;  // empty where a column gives it
   bool precision_estimated = false;

@@ -89,6 +89,7 @@ Design resolve(const DataOptions& options) {
   for (const std::string& name : options.by) {
     if (std::ranges::count(options.by, name) > 1) throw InputError(fmt::format("--by names {} twice.", quote(name)));
   }
+  design.log_marginal = options.log_marginal;
   design.weight = column_or_number(options.weight, "weight");
   resolve_precision(options, design);
   resolve_units(options, design);

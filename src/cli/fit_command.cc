@@ -46,10 +46,12 @@ void FitCommand::run() const {
   }
   if (!model.empty()) model_file.emplace(model, keep);
 
+  DataOptions wanted = data;
+  wanted.log_marginal = model_file.has_value();
   Progress progress;
   const auto on_rows = [&](std::int64_t rows) { progress.tick("Read " + count_of(rows, "row")); };
   const Fit result = [&] {
-    const Summary summary = summarize_files(files, format, data, {.threads = options.threads, .progress = on_rows});
+    const Summary summary = summarize_files(files, format, wanted, {.threads = options.threads, .progress = on_rows});
     progress.stage("Fitting");
     return fit(summary, options);
   }();

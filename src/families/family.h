@@ -97,10 +97,11 @@ class Family {
   virtual std::optional<RowError> first_invalid(In rows) const = 0;
 
   // Each row's state, and weight times log a(x; precision). With a common precision the rows' own is 1, and the part of
-  // log a that depends on the precision is left to `add_precision_terms`.
+  // log a that depends on the precision is left to `add_precision_terms`. `log_base` may be null.
   virtual void lift(In rows, bool common_precision, Out states, double* log_base) const = 0;
 
-  // Adds row i to records[i]. A record is a state followed by a ledger, and starts as zeros.
+  // Adds row i to records[i]. A record is a state followed by a ledger, and starts as zeros. If `log_base` is null, the
+  // ledger only counts rows.
   virtual void absorb(In states, const double* log_base, double* const* records) const = 0;
 
   // Adds every state to `total`.

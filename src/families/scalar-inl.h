@@ -43,6 +43,7 @@ class ScalarFamily final : public Family {
       const Real weight = at.load(rows[kWeightColumn]);
       const State<F> state = F::lift(value, precision, weight);
       for (std::size_t j = 0; j < F::kWidth; ++j) at.store(states[j], state[j]);
+      if (log_base == nullptr) continue;
       Real log_a = 0;
       if constexpr (HasCarrier<F>) log_a = F::log_carrier(value, precision);
       if constexpr (HasNormaliser<F>) {
@@ -63,12 +64,15 @@ class ScalarFamily final : public Family {
       for (std::size_t j = 0; j < F::kWidth; ++j) before[j][i] = state[j] = record[j];
       state = F::add(state, one_state(states, i));
       for (std::size_t j = 0; j < F::kWidth; ++j) record[j] = state[j];
-      record[F::kWidth + kLogBaseColumn] += log_base[i];
       record[F::kWidth + kRowsColumn] += 1;
     }
+    if (log_base == nullptr) return;
     BlockColumn residuals;
     for (Cursor at(states.rows); at; ++at) at.store(residuals.data(), F::residual(load(at, before), load(at, states)));
-    for (std::size_t i = 0; i < states.rows; ++i) records[i][F::kWidth + kResidualColumn] += residuals[i];
+    for (std::size_t i = 0; i < states.rows; ++i) {
+      records[i][F::kWidth + kLogBaseColumn] += log_base[i];
+      records[i][F::kWidth + kResidualColumn] += residuals[i];
+    }
   }
 
   void pool(In states, std::span<double> total) const override {

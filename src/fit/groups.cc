@@ -13,7 +13,8 @@ namespace {
 
 double sum_of(const double* column, std::size_t rows) { return std::reduce(column, column + rows); }
 
-void survey_block(In states, In ledger, bool keyed, Survey& total) {
+void survey_block(In states, In ledger, std::size_t ledger_width, Survey& total) {
+  const bool keyed = ledger_width == kLedgerWidth;
   // One logarithm serves the block: exponents add and mantissas multiply.
   constexpr std::uint64_t kMantissa = (std::uint64_t{1} << 52) - 1;
   std::int64_t exponents = 0;
@@ -36,7 +37,7 @@ void survey_block(In states, In ledger, bool keyed, Survey& total) {
     ++groups;
   }
   total.total_size += sum_of(states[0], states.rows);
-  total.log_base += sum_of(ledger[kLogBaseColumn], ledger.rows);
+  total.log_base += ledger_width > 0 ? sum_of(ledger[kLogBaseColumn], ledger.rows) : 0;
   total.residual += keyed ? sum_of(ledger[kResidualColumn], ledger.rows) : 0;
   total.sum_log_size += std::log(mantissas) + std::numbers::ln2 * static_cast<double>(exponents);
   total.groups += static_cast<double>(groups);
@@ -122,7 +123,7 @@ Survey survey(const GroupTable& table) {
   for_chunks(table.states.blocks(), kChunkBlocks, [&](std::size_t begin, std::size_t end) {
     Survey part;
     for (std::size_t b = begin; b < end; ++b) {
-      survey_block(table.states.block(b), table.ledger.block(b), table.ledger.width() == kLedgerWidth, part);
+      survey_block(table.states.block(b), table.ledger.block(b), table.ledger.width(), part);
     }
     parts[begin / kChunkBlocks] = part;
   });
@@ -165,7 +166,7 @@ Groups subsample(const Groups& groups, std::size_t size, std::uint64_t seed) {
   // The residual goes with the degrees of freedom: the size beyond one row a group.
   const double share =
       (total_size - static_cast<double>(size)) / (groups.total_size - static_cast<double>(groups.rows()));
-  return {states, copies, total_size, 0,
+  return {states, copies, total_size,
           groups.residual * (share >= 0 && share <= 1 ? share : total_size / groups.total_size)};
 }
 

@@ -27,12 +27,11 @@ Survey survey(const GroupTable& table);
 // The state of all groups added together.
 std::vector<double> pool(const Family& family, const Blocks& states);
 
-// The terms of a log likelihood: states, each counted once or by its copies, and the totals of their ledgers.
+// The terms of a log likelihood: states, each counted once or by its copies, and the residual within them.
 struct Groups {
   std::shared_ptr<const Blocks> states;
   std::shared_ptr<const Blocks> copies;  // or null
   double total_size = 0;
-  double log_base = 0;
   double residual = 0;
 
   std::size_t rows() const { return states->rows(); }

@@ -22,7 +22,7 @@ bool any_group_has_an_estimate(const Problem& problem) {
 Learned at_boundary(const Problem& problem, double boundary) {
   Learned learned = learn_bayes(problem);
   learned.mode = {{boundary == 0 ? -kInfinity : kInfinity}, kUndefined};
-  learned.log_marginal = 0;
+  learned.log_marginal = -problem.constant;
   return learned;
 }
 
@@ -57,6 +57,7 @@ Learned learn(const Problem& problem, Method method) {
     status = Status::kNotIdentified;
   }
   Learned learned = by_method(problem, method, status);
+  learned.log_marginal += problem.constant;
   if (status != Status::kOk) learned.status = status;
   return learned;
 }

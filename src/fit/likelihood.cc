@@ -66,7 +66,7 @@ Objective marginal_likelihood(const Frame& frame, const Groups& groups) {
                    }
                  });
       const double residual = prior.precision * groups.residual;
-      sums.value() += groups.log_base - residual;
+      sums.value() -= residual;
       sums.gradient(Sums::kPrecision) -= residual;
       sums.hessian(Sums::kPrecision, Sums::kPrecision) -= residual;
       if (frame.common_precision) frame.family->add_precision_terms(prior.precision, groups.total_size, sums);

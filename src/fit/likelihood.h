@@ -32,7 +32,7 @@ struct Frame {
   Expansion expand(const Vector& x, const std::function<void(const Prior&, Sums)>& add) const;
 };
 
-// The log marginal likelihood, with all its constants.
+// The log marginal likelihood, but for Problem::constant.
 Objective marginal_likelihood(const Frame& frame, const Groups& groups);
 
 // The log of the Laplace approximation to the integral over the coordinates from `first` on, less the log of the

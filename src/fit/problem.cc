@@ -33,7 +33,10 @@ Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& 
   const Family& family = *design.family;
   if (survey.groups == 0) throw InputError("every group has size 0, so there is nothing to learn a prior from.");
   if (!std::isfinite(survey.residual)) throw InputError(fmt::format(kTooSpread, family.info().name));
-  groups = {{table, &table->states}, nullptr, survey.total_size, survey.log_base, survey.residual};
+  const bool estimated = design.precision_mode == PrecisionMode::kEstimated;
+  groups = {{table, &table->states}, nullptr, survey.total_size, estimated ? survey.residual : 0};
+  constant =
+      design.log_marginal ? survey.log_base - (estimated ? 0 : design.common_precision * survey.residual) : kUndefined;
 
   // Counts need the pooled rate itself. For the rest it is only a place to start.
   const bool sample_will_do = !family.info().counts && groups.rows() > kSmallTable;
@@ -48,7 +51,6 @@ Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& 
     state_of_group = std::move(distinct->of_group);
   }
 
-  const bool estimated = design.precision_mode == PrecisionMode::kEstimated;
   const double precision = estimated ? precision_from_replicates(design, survey) : design.common_precision;
   frame = {.family = &family,
            .reference_size = std::max(std::exp(survey.sum_log_size / survey.groups), pooled.size_of_one_event),

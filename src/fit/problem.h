@@ -22,6 +22,7 @@ struct Problem {
   Survey survey;
   Groups groups;
   std::optional<Buffer<std::uint32_t>> state_of_group;  // where `groups` holds only the distinct states
+  double constant = 0;                                  // what the objectives leave out of the log marginal likelihood
   Pooled pooled;
   Vector start;             // with alpha where even the smallest group is hardly shrunk
   double pooled_alpha = 0;  // below it even all groups together are nearly pooled, and the likelihood is linear in xi
@@ -39,7 +40,7 @@ using MemberNodes = std::vector<PriorNode>;
 struct Learned {
   Status status = Status::kOk;
   Prior mode;
-  double log_marginal = 0;  // at the mode
+  double log_marginal = 0;  // at the mode; a method leaves out Problem::constant, and `learn` adds it
   std::vector<MemberNodes> members;
   bool plug_in = false;  // the intervals take the mode for the truth
   std::optional<double> adm_information;

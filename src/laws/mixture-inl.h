@@ -58,7 +58,7 @@ class MixtureLaw final : public Law {
 
  private:
   static constexpr double kSingleTolerance = 5e-5;
-  static constexpr double kMixtureTolerance = 1e-2;  // an error of 1e-6, far below that of the integration
+  static constexpr double kMixtureTolerance = 4e-3;  // an error under 1e-6, far below that of the integration
 
   static HWY_INLINE Member collapsed(const Members& members) {
     return members.size() == 1 ? members[0] : L::collapse(members);

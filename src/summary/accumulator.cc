@@ -16,7 +16,8 @@ constexpr std::size_t kChunkRows = kChunkBlocks * kBlockRows;
 Accumulator::Accumulator(Design design)
     : design_(std::move(design)),
       keys_(design_.family->shape().state + kLedgerWidth),
-      rows_as_groups_(std::make_shared<GroupTable>(Blocks(design_.family->shape().state), Blocks(1))) {}
+      rows_as_groups_(std::make_shared<GroupTable>(Blocks(design_.family->shape().state),
+                                                   Blocks(design_.needs_ledger() ? 1 : 0))) {}
 
 void Accumulator::add(ArrowArrayStream& rows, const ReadOptions& options) {
   Owned<ArrowSchema> schema;

@@ -13,7 +13,7 @@ namespace conjugo {
 
 struct Binding;
 
-// Every group's state and ledger. Where each row is a group, the ledger has only its first column.
+// Every group's state and ledger. Where each row is a group, the ledger has at most its first column.
 struct GroupTable {
   Blocks states;
   Blocks ledger;

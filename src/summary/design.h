@@ -33,8 +33,11 @@ struct Design {
   PrecisionScale precision_scale = PrecisionScale::kPrecision;
   PrecisionMode precision_mode = PrecisionMode::kPerRow;
   double common_precision = 1;
+  bool log_marginal = true;
   std::string units;
   double turn = kTurn;  // a full circle in those units
+
+  bool needs_ledger() const { return log_marginal || precision_mode == PrecisionMode::kEstimated; }
 };
 
 }  // namespace conjugo

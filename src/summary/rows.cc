@@ -123,8 +123,9 @@ RowReader::Lifted RowReader::read(std::size_t begin, std::size_t count) {
     refuse(kept_[error->row], error->column, error->rule.empty() ? range_rule(error->column) : error->rule);
   }
   const Out lifted = lifted_.view(rows.rows);
-  design.family->lift(rows, design.precision_mode != PrecisionMode::kPerRow, lifted.from(1), lifted[0]);
-  return {lifted.from(1), lifted[0], {kept_.data(), rows.rows}};
+  double* const log_base = design.needs_ledger() ? lifted[0] : nullptr;
+  design.family->lift(rows, design.precision_mode != PrecisionMode::kPerRow, lifted.from(1), log_base);
+  return {lifted.from(1), log_base, {kept_.data(), rows.rows}};
 }
 
 }  // namespace conjugo

@@ -33,7 +33,7 @@ class RowReader {
 
   struct Lifted {
     In states;
-    const double* log_base;
+    const double* log_base;             // null if the design needs no ledger
     std::span<const std::size_t> rows;  // the batch's rows that were kept: those with no missing number
   };
 

@@ -15,7 +15,8 @@ import pytest
 from command import RESULTS, fit, fit_arguments, refusal, run
 from pytest import approx
 
-CLEAN = "site,cases,years\nnorth,12,104.5\nTromsø,3,40.25\n007,0,12.5\n7,9,61.0\nnorth,5,38.75\n1.10,4,1250.5\n1.1,6,55.5\nNA,2,9\n"
+CLEAN = "site,cases,years\nnorth,12,104.5\nTromsø,3,40.25\n007,0,12.5\n7,9,61.0\nnorth,5,38.75\n"
+CLEAN += "1.10,4,1250.5\n1.1,6,55.5\nNA,2,9\n"
 FLAGS = dict(by="site", value="cases", exposure="years")
 TABLE = pl.read_csv(CLEAN.encode(), schema_overrides={"site": pl.String})
 
@@ -176,6 +177,11 @@ def test_a_large_table_is_grouped_exactly_and_written_with_every_digit(large):
 def test_threads_do_not_change_a_bit(large, flags):
     arguments = [*fit_arguments(large[0], "poisson", flags), "--model", "/dev/stdout", "--threads"]
     assert run(*arguments, 1).stdout == run(*arguments, 2).stdout == run(*arguments, 7).stdout != b""
+
+
+def test_asking_for_the_model_does_not_change_a_bit(large):
+    arguments = fit_arguments(large[0], "poisson", FLAGS)
+    assert run(*arguments).stdout == run(*arguments, "--model", "model.json").stdout != b""
 
 
 def test_late_surprises_in_a_large_file(large):

@@ -62,7 +62,7 @@ TEST_P(EveryFamily, DerivativesMatchDifferences) {
     states->write(0, lifted.block(0).from(1));
     const bool estimated = !family->info().counts;
     const Frame frame{family.get(), 10, estimated, estimated ? std::nullopt : std::optional(1.0)};
-    const Objective likelihood = marginal_likelihood(frame, {states, nullptr, 100, 0, 3});
+    const Objective likelihood = marginal_likelihood(frame, {states, nullptr, 100, 3});
     const Objective hyperprior = [&](const Vector& x) {
       return frame.expand(x, [&](const Prior& prior, Sums sums) { family->add_log_hyperprior(prior, sums); });
     };
@@ -103,9 +103,8 @@ TEST_P(EveryFamily, ResidualCompletesTheLikelihood) {
     const Frame frame{family.get(), 1, false, 1.0};
     Vector x = Vector::Constant(frame.size(), 0.3);
     x[0] = -50;
-    EXPECT_TRUE(
-        is_close(marginal_likelihood(frame, {together, nullptr, 0, 0, record[width + kResidualColumn]})(x).value,
-                 marginal_likelihood(frame, {apart})(x).value, 1e-12));
+    EXPECT_TRUE(is_close(marginal_likelihood(frame, {together, nullptr, 0, record[width + kResidualColumn]})(x).value,
+                         marginal_likelihood(frame, {apart})(x).value, 1e-12));
   });
 }
 
