@@ -71,8 +71,10 @@ def von_mises_job(name: str, groups: int, strength: float) -> MemoryJob:
     sizes = random.integers(2, 9, groups)
     group = np.repeat(np.arange(groups), sizes)
     angles = random.vonmises(random.vonmises(3, strength, groups)[group], 2)
-    sums = (np.bincount(group, part(angles)) for part in (np.cos, np.sin))
-    return MemoryJob(name, "von-mises", {"value": angles, "by": group}, partial(baseline.von_mises, *sums, sizes))
+    cosines, sines = (np.bincount(group, part(angles)) for part in (np.cos, np.sin))
+    return MemoryJob(
+        name, "von-mises", {"value": angles, "by": group}, partial(baseline.von_mises, cosines, sines, sizes)
+    )
 
 
 def target_jobs() -> Iterator[MemoryJob]:

@@ -3,6 +3,7 @@ channels: [conda-forge, nodefaults]
 dependencies:
   - gtest
   - clang-tools=22
+  - clang-22 # for the built-in headers that clang-tidy needs
   - python=3.12
   - numpy
   - scipy

@@ -22,8 +22,8 @@ def main() -> None:
         target / "cancellations.csv"
     )
 
-    late = flights.filter(pl.col("dep_delay") > 15, month=1, day=2, origin="LGA")
-    late.select("dest", minutes=pl.col("dep_delay") - 15).write_csv(target / "delays.csv")
+    late = flights.filter(pl.col("dep_delay") > 15, month=1, day=2, origin="EWR")
+    late.select("carrier", minutes=pl.col("dep_delay") - 15).write_csv(target / "delays.csv")
 
     windy = weather.filter(pl.col("wind_speed") > 0, pl.col("hour") % 6 == 0, month=1, origin="JFK")
     windy.select("day", "hour", direction="wind_dir").drop_nulls().write_csv(target / "wind.csv")

@@ -38,7 +38,9 @@ struct Table {
 
   std::size_t rows() const;
   Numbers numbers(std::string_view name) const;  // throws InputError if there is no such column of numbers
-  ArrowArrayStream stream() const;               // without copying the cells; NaN becomes null
+
+  // Without copying the cells. NaN becomes null.
+  ArrowArrayStream stream(std::size_t batch_rows = SIZE_MAX) const;
 };
 
 }  // namespace conjugo

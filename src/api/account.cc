@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/text.h"
 
@@ -59,13 +61,19 @@ std::string account_of(const Model& model, const Problem& problem, const Learned
   return text;
 }
 
-std::vector<std::string> notices_for(const Model& model, const Problem& problem, const Learned& learned) {
+std::vector<std::string> notices_for(const Fit& fit, const Problem& problem, const Learned& learned) {
+  const Model& model = fit.model;
   std::vector<std::string> notices;
   if (model.rows_skipped > 0) {
     notices.push_back(fmt::format("Skipped {} with an empty or NA number.", count_of(model.rows_skipped, "row")));
   }
   if (std::string text = status_notice(model, learned); !text.empty()) notices.push_back(std::move(text));
   if (problem.survey.groups == 1) notices.emplace_back("Only one group has data, so there is nothing to pool it with.");
+  if (model.status == Status::kOk && std::ranges::count(fit.groups.columns, "sd", &Column::name) > 0 &&
+      !std::isfinite(std::reduce(fit.groups.numbers("sd").begin(), fit.groups.numbers("sd").end()))) {
+    notices.emplace_back(
+        "An sd of inf means that so little data leave the posterior no finite variance. Its interval holds.");
+  }
   if (learned.plug_in) {
     notices.push_back(fmt::format(
         "--method {} gives plug-in intervals: they take the fitted prior for the truth, and are too narrow unless "

@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "conjugo/model.h"
+#include "conjugo/conjugo.h"
 #include "fit/problem.h"
 
 namespace conjugo {
 
 std::string account_of(const Model& model, const Problem& problem, const Learned& learned);
-std::vector<std::string> notices_for(const Model& model, const Problem& problem, const Learned& learned);
+std::vector<std::string> notices_for(const Fit& fit, const Problem& problem, const Learned& learned);
 
 }  // namespace conjugo

@@ -188,10 +188,12 @@ Fit fit(const Summary& summary, const FitOptions& options) {
     const Learned learned = learn(problem, method_named(options.method));
     result.model = to_model(data, *table, options, learned);
     result.account = account_of(result.model, problem, learned);
-    result.notices = notices_for(result.model, problem, learned);
     Results results(options.columns.empty() ? result_names() : options.columns, data.design(), *table);
     results.compute(problem, learned, options.level);
     result.groups = results.table();
+    result.notices = notices_for(result, problem, learned);
+    if (data.left_out_total())
+      result.notices.emplace_back("Left out the row of totals, which is the sum of the others and no group.");
   };
   // Waking a thread would double the time of a small fit.
   with_threads(options.threads, [&] {

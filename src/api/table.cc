@@ -5,14 +5,13 @@
 #include <array>
 #include <cerrno>
 #include <cmath>
+#include <numeric>
 
 #include "conjugo/error.h"
 #include "core/text.h"
 
 namespace conjugo {
 namespace {
-
-constexpr std::size_t kBatchRows = 122'880;  // one row group of a Parquet file as DuckDB writes it
 
 // A consumer may move a child out of its parent, so each child holds its own share of what it points to.
 template <class Struct>
@@ -69,7 +68,9 @@ ArrowArray array_of(const Column& column, std::size_t first, std::size_t count) 
     data->buffers[1] = &(*integers)[first];
   } else {
     const Numbers numbers = std::get<Numbers>(column.cells).subspan(first, count);
-    array.null_count = std::ranges::count_if(numbers, [](double x) { return std::isnan(x); });
+    if (std::isnan(std::reduce(numbers.begin(), numbers.end()))) {  // quicker than counting
+      array.null_count = std::ranges::count_if(numbers, [](double x) { return std::isnan(x); });
+    }
     if (array.null_count > 0) {
       data->validity.resize((count + 7) / 8);
       for (std::size_t i = 0; i < count; ++i) data->validity[i / 8] |= (std::isnan(numbers[i]) ? 0 : 1) << (i % 8);
@@ -81,10 +82,11 @@ ArrowArray array_of(const Column& column, std::size_t first, std::size_t count) 
 
 struct Cursor {
   Table table;
+  std::size_t batch_rows;
   std::size_t next_row = 0;
 
   ArrowArray next_batch() {
-    const std::size_t count = std::min(kBatchRows, table.rows() - next_row);
+    const std::size_t count = std::min(batch_rows, table.rows() - next_row);
     if (count == 0) return {};
     auto parent = std::make_unique<Private<ArrowArray>>();
     for (const Column& column : table.columns) parent->children.push_back(array_of(column, next_row, count));
@@ -120,7 +122,7 @@ Numbers Table::numbers(std::string_view name) const {
   return *cells;
 }
 
-ArrowArrayStream Table::stream() const {
+ArrowArrayStream Table::stream(std::size_t batch_rows) const {
   return {
       .get_schema =
           [](ArrowArrayStream* self, ArrowSchema* out) {
@@ -134,7 +136,7 @@ ArrowArrayStream Table::stream() const {
             delete static_cast<Cursor*>(self->private_data);
             self->release = nullptr;
           },
-      .private_data = new Cursor{*this}};
+      .private_data = new Cursor{*this, std::max<std::size_t>(batch_rows, 1)}};
 }
 
 }  // namespace conjugo

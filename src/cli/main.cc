@@ -27,7 +27,7 @@ constexpr const char* kExamples = R"(Examples:
     cat repairs.csv | conjugo fit - --family gamma --by machine --value hours)";
 
 void add_list(CLI::App& command, const std::string& flag, std::vector<std::string>& list, const std::string& help) {
-  command.add_option(flag, list, help)->delimiter(',')->allow_extra_args(false)->type_name("COL,...");
+  command.add_option(flag, list, help)->delimiter(',')->allow_extra_args(false)->type_name("COL[,COL]");
 }
 
 void add_data_flags(CLI::App& command, DataOptions& data) {

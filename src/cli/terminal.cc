@@ -31,8 +31,9 @@ std::vector<std::string> cells_of(const Column& column, std::size_t rows) {
   std::vector<std::string> cells{printable(column.name)};
   if (const auto* numbers = std::get_if<Numbers>(&column.cells)) {
     const int digits = digits_for(numbers->first(rows));
+    const bool all_whole = std::ranges::all_of(numbers->first(rows), [](double x) { return x == std::round(x); });
     for (const double x : numbers->first(rows)) {
-      const bool whole = std::abs(x) < 1e15 && (std::abs(x) >= std::pow(10, digits - 1) || x == std::round(x));
+      const bool whole = std::abs(x) < 1e15 && (all_whole || x == 0 || std::abs(x) >= std::pow(10, digits - 1) - 0.05);
       cells.push_back(std::isnan(x) ? "" : whole ? fmt::format("{:.0f}", x) : fmt::format("{:#.{}g}", x, digits));
     }
   } else if (const auto* integers = std::get_if<Integers>(&column.cells)) {

@@ -19,8 +19,8 @@ namespace conjugo {
 // The scale on which the prior's centre is fitted.
 enum class Link {
   kGaussian,  // the identity, and the likelihood is Gaussian in it; on each of the others it bends over about 1
-  kIdentity,
-  kLog,  // or the logit
+  kRapidity,  // the identity on a hyperbola
+  kLog,       // or the logit
   kAngle,
 };
 
@@ -37,6 +37,7 @@ struct FamilyInfo {
   double uninformative_size = 0;  // groups no larger than this say nothing about the strength
 
   bool angular() const { return link == Link::kAngle; }  // values and centres are in radians
+  bool curved() const { return link == Link::kAngle || link == Link::kRapidity; }
   bool quadratic() const { return link == Link::kGaussian; }
 };
 
@@ -74,7 +75,7 @@ struct Sums {
   std::span<double> cells;
   std::size_t coordinates;
 
-  static std::size_t size(std::size_t coordinates) { return 1 + coordinates * (1 + coordinates); }
+  static constexpr std::size_t size(std::size_t coordinates) { return 1 + coordinates * (1 + coordinates); }
   double& value() const { return cells[0]; }
   double& gradient(std::size_t i) const { return cells[1 + i]; }
   double& hessian(std::size_t i, std::size_t j) const { return cells[1 + coordinates * (1 + i) + j]; }  // i <= j
@@ -115,6 +116,8 @@ class Family {
   // The derivatives in the precision are left out unless asked for.
   virtual void add_log_marginal(const Prior& prior, In states, const double* copies, bool precision_derivatives,
                                 Sums sums) const = 0;
+
+  // Subtracts total_weight times log Z(precision), the normaliser of a row's law.
   virtual void add_precision_terms(double precision, double total_weight, Sums sums) const = 0;
 
   // The default hyperprior's log density for the centre, and for the log precision where that is estimated.

@@ -22,7 +22,7 @@ struct HyperbolaFamily {
             .prior = "hyperbola",
             .base = "volume",
             .posterior_law = hyperbola_law,
-            .link = Link::kIdentity};
+            .link = Link::kRapidity};
   }
 
   static Lanes lift(Real value, Real concentration, Real weight) {

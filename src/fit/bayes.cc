@@ -95,7 +95,7 @@ std::size_t nodes_needed(const Problem& problem, double sd) {
   if (sd <= 0.1) return 2;
   if (sd <= 0.2) return 3;
   if (sd <= 0.4) return 5;
-  return problem.groups.rows() > kSmallTable ? 10 : 0;
+  return problem.groups.rows() > kSmallTable ? 8 : 0;
 }
 
 // The Gauss rule of the grid's law of the root of a typical group's 1 - shrinkage, in which posteriors are smooth.

@@ -7,7 +7,7 @@
 namespace conjugo {
 namespace {
 
-constexpr std::size_t kTabulateFrom = 8000;
+constexpr std::size_t kBulkFrom = 8000;
 
 // The posteriors of one block after another.
 class Posteriors {
@@ -113,26 +113,22 @@ void estimate(const Family& family, const Learned& learned, const Blocks& states
     return;
   }
 
-  const bool single = learned.members.size() == 1;
   const bool intervals = out.lower != nullptr || out.upper != nullptr;
-  const std::unique_ptr<Law> law =
-      family.info().posterior_law({.level = level,
-                                   .open_ends = !learned.plug_in,
-                                   .tabulate = intervals && single && states.rows() >= kTabulateFrom});
-  for_chunks(states.blocks(), states.rows() < kTabulateFrom ? 1 : kChunkBlocks,
-             [&](std::size_t begin, std::size_t end) {
-               Posteriors posteriors(family, *law, learned);
-               BlockColumn unwanted;
-               for (std::size_t b = begin; b < end; ++b) {
-                 const auto in_block = [&](double* column, double* otherwise) {
-                   return column == nullptr ? otherwise : column + b * kBlockRows;
-                 };
-                 const Mixtures mixtures = posteriors.of(states.block(b), in_block(out.shrinkage, nullptr));
-                 law->describe(mixtures, in_block(out.estimate, nullptr), in_block(out.sd, nullptr));
-                 if (intervals)
-                   law->interval(mixtures, in_block(out.lower, unwanted.data()), in_block(out.upper, unwanted.data()));
-               }
-             });
+  const std::unique_ptr<Law> law = family.info().posterior_law(
+      {.level = level, .open_ends = !learned.plug_in, .bulk = intervals && states.rows() >= kBulkFrom});
+  for_chunks(states.blocks(), states.rows() < kBulkFrom ? 1 : kChunkBlocks, [&](std::size_t begin, std::size_t end) {
+    Posteriors posteriors(family, *law, learned);
+    BlockColumn unwanted;
+    for (std::size_t b = begin; b < end; ++b) {
+      const auto in_block = [&](double* column, double* otherwise) {
+        return column == nullptr ? otherwise : column + b * kBlockRows;
+      };
+      const Mixtures mixtures = posteriors.of(states.block(b), in_block(out.shrinkage, nullptr));
+      law->describe(mixtures, in_block(out.estimate, nullptr), in_block(out.sd, nullptr));
+      if (intervals)
+        law->interval(mixtures, in_block(out.lower, unwanted.data()), in_block(out.upper, unwanted.data()));
+    }
+  });
 
   // A maximum at the end of the range is every group's estimate, and the interval reaches it.
   if (std::isinf(learned.mode.centre[0])) {

@@ -75,10 +75,13 @@ Objective marginal_likelihood(const Frame& frame, const Groups& groups) {
 }
 
 double log_volume(const Frame& frame, Expansion at, Index first) {
-  // However flat the integrand is in an angle, the volume is at most the circle's: a smooth floor on the curvature.
-  for (Index i = first; i < frame.size(); ++i) {
-    if (frame.is_angle(i))
-      at.hessian(i, i) = -std::sqrt(std::hypot(std::pow(at.hessian(i, i), 2), 1 / (kTurn * kTurn)));
+  // On the circle and the hyperbola a nearly flat integrand is far narrower than the Gaussian of its curvature. The
+  // family's own law with that curvature has the right width there, and the Gaussian's once the curvature is large.
+  if (frame.family->info().curved()) {
+    double& curvature = at.hessian(frame.centre(), frame.centre());
+    std::array<double, Sums::size(Sums::kCentre)> cells{};
+    frame.family->add_precision_terms(std::max(std::abs(curvature), 1e-200), 1, {cells, Sums::kCentre});
+    curvature = -kTurn * std::exp(2 * cells[0]);
   }
   const double information = log_information(at, first);
   return std::isfinite(information) ? (static_cast<double>(frame.size() - first) * kLogTurn - information) / 2

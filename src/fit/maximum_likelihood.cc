@@ -8,11 +8,12 @@ Learned learn_maximum_likelihood(const Problem& problem, bool restricted) {
   const Frame& frame = problem.frame;
   const Objective likelihood = marginal_likelihood(frame, problem.groups);
   const Objective objective = restricted ? with_volume(frame, likelihood, frame.centre()) : likelihood;
-  const Scan scan = scan_strengths(problem, likelihood,
-                                   {.step = problem.groups.rows() <= kSmallTable ? 0.5 : 1,
-                                    .tolerance = 1e-6,
-                                    .extra_depth = 12,
-                                    .integrated = restricted ? std::optional(frame.centre()) : std::nullopt});
+  const Scan scan =
+      scan_strengths(problem, likelihood,
+                     {.step = problem.groups.rows() <= kSmallTable ? 0.5 : 1,
+                      .tolerance = problem.groups.rows() <= kSmallTable ? 1e-6 : 1e-4 * problem.survey.groups,
+                      .extra_depth = 12,
+                      .integrated = restricted ? std::optional(frame.centre()) : std::nullopt});
   const auto polish = [&](Vector x, double alpha_shift, Index first_free) {
     x[0] += alpha_shift;
     return maximise(objective, objective(x), frame.newton(first_free, 1e-14));
@@ -30,7 +31,7 @@ Learned learn_maximum_likelihood(const Problem& problem, bool restricted) {
   };
   if (scan.rises_to_the_end) consider(polish(scan.highest.x, 0, 1), Status::kNoPooling);
   for (const Expansion& peak : scan.peaks) consider(polish(peak.x, 0, 0), Status::kOk);
-  require_maximum(frame, best);
+  if (status != Status::kNoPooling) require_maximum(frame, best);
 
   Prior prior = frame.prior_at(best.x);
   if (status == Status::kCompletePooling) prior.strength = kInfinity;

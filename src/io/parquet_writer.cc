@@ -30,7 +30,8 @@ void write_parquet(const Table& table, const Descriptor& file, int threads) {
       "SET temp_directory = ''; {} COPY estimates TO '{}' "
       "(FORMAT parquet, USE_TMP_FILE false, DICTIONARY_SIZE_LIMIT 0, COMPRESSION uncompressed)",
       threads > 0 ? fmt::format("SET threads = {};", threads) : "", file.path());
-  Owned stream(table.stream());
+  constexpr std::size_t kRowGroup = 122'880;  // DuckDB's, so that each thread takes whole ones
+  Owned stream(table.stream(kRowGroup));
   void* database = nullptr;
   void* connection = nullptr;
   DuckdbResult result{};

@@ -23,8 +23,9 @@ struct IntervalOptions {
   // 1e-8 of that end, so that an error in the shape moves the quantile by orders of magnitude.
   bool open_ends = false;
 
-  // So many single laws will be asked for that a table of this level's quantiles pays for itself.
-  bool tabulate = false;
+  // Thousands of intervals will be asked for. Single laws then take their quantiles from a table for this level, and
+  // mixtures are solved to 1e-3 of their sd, as well as the integration behind them is done, and not to 1e-6.
+  bool bulk = false;
 };
 
 // The posterior laws of one family, a block at a time.

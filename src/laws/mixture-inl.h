@@ -6,7 +6,7 @@
 #define CONJUGO_LAWS_MIXTURE_INL_H_
 #endif
 
-#include <optional>
+#include <memory>
 
 #include "laws/quantile-inl.h"
 #include "numerics/octave_table.h"
@@ -24,7 +24,8 @@ class MixtureLaw final : public Law {
     lower_ = {false, tail, -z};
     upper_ = {true, tail, z};
     if constexpr (HasShape<L>) {
-      if (options.tabulate) table_.emplace([this](In shapes, Out offsets) { solve_shapes(shapes, offsets); });
+      if (options.bulk)
+        table_ = std::make_unique<OctaveTable>([this](In shapes, Out offsets) { solve_shapes(shapes, offsets); });
     }
   }
 
@@ -52,13 +53,15 @@ class MixtureLaw final : public Law {
       for (std::size_t j = 0; j < members.size(); ++j) {
         parts[j] = {members.weight(j), L::distance(origin, members[j]), L::tails(members[j])};
       }
-      store(at, origin, solve({parts.data(), parts.size()}, origin, kMixtureTolerance), lower, upper);
+      store(at, origin, solve({parts.data(), parts.size()}, origin, options_.bulk ? kBulkTolerance : kMixtureTolerance),
+            lower, upper);
     }
   }
 
  private:
   static constexpr double kSingleTolerance = 5e-5;
-  static constexpr double kMixtureTolerance = 4e-3;  // an error under 1e-6, far below that of the integration
+  static constexpr double kMixtureTolerance = 4e-3;
+  static constexpr double kBulkTolerance = 0.12;
 
   static HWY_INLINE Member collapsed(const Members& members) {
     return members.size() == 1 ? members[0] : L::collapse(members);
@@ -85,7 +88,7 @@ class MixtureLaw final : public Law {
 
   void single_intervals(Mixtures laws, double* lower, double* upper) const {
     if constexpr (HasShape<L>) {
-      if (table_) return tabulated_intervals(*table_, laws, lower, upper);
+      if (table_) return tabulated_intervals(laws, lower, upper);
     }
     for (Cursor at(laws.block.rows); at; ++at) {
       const Member member = Members{laws, at}[0];
@@ -93,11 +96,11 @@ class MixtureLaw final : public Law {
     }
   }
 
-  void tabulated_intervals(const OctaveTable& table, Mixtures laws, double* lower, double* upper) const {
+  void tabulated_intervals(Mixtures laws, double* lower, double* upper) const {
     std::array<double, 3 * kBlockRows> cells;
     const Out block{cells.data(), laws.block.rows};
     for (Cursor at(block.rows); at; ++at) at.store(block[0], L::shape(Members{laws, at}[0]));
-    table.evaluate(block, block.from(1));
+    table_->evaluate(block, block.from(1));
     for (Cursor at(block.rows); at; ++at) {
       const Member member = Members{laws, at}[0];
       Interval offset{at.load(block[1]), at.load(block[2])};
@@ -119,7 +122,7 @@ class MixtureLaw final : public Law {
   IntervalOptions options_;
   Target lower_{};
   Target upper_{};
-  std::optional<OctaveTable> table_;
+  std::unique_ptr<OctaveTable> table_;
 };
 
 template <LawKernel L>

@@ -62,7 +62,7 @@ Real solve_quantile(std::span<const Part<L>> parts, Target target, Guess guess, 
     high = select(past, offset, high);
     low = select(past, low, offset);
     const Mask bracketed = high - low < kInfinity;
-    const Mask close = (abs(miss) < tolerance) & (abs(bend) < 10 * tolerance);
+    const Mask close = (abs(miss) < tolerance) & (abs(bend) < std::min(10 * tolerance, 0.1));
     Mask usable = (halley > low) & (halley < high) & (abs(newton) < kInfinity);
     if (steps >= 12 && steps % 3 == 0) usable = usable & !bracketed;  // slow progress: halve the bracket
     const Real fallback = select(bracketed, 0.5 * (low + high), offset + select(past, -reach, reach));

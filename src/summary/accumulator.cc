@@ -1,6 +1,7 @@
 #include "summary/accumulator.h"
 
 #include <algorithm>
+#include <cmath>
 #include <mutex>
 
 #include "core/parallel.h"
@@ -26,7 +27,7 @@ void Accumulator::add(ArrowArrayStream& rows, const ReadOptions& options) {
   for (std::int64_t rows_before = 0;;) {
     Owned<ArrowArray> batch;
     check_stream(rows.get_next(&rows, &batch), rows, options.source);
-    if (batch.release == nullptr) return;
+    if (batch.release == nullptr) break;
     if (design_.by.empty()) {
       add_as_groups(binding, batch, rows_before);
     } else {
@@ -36,6 +37,7 @@ void Accumulator::add(ArrowArrayStream& rows, const ReadOptions& options) {
     rows_read_ += batch.length;
     if (options.progress) options.progress(rows_read_);
   }
+  total_ = find_total();
 }
 
 void Accumulator::add_to_groups(const Binding& binding, const ArrowArray& batch, std::int64_t rows_before) {
@@ -103,13 +105,34 @@ void Accumulator::add_as_groups(const Binding& binding, const ArrowArray& batch,
   rows_skipped_ += std::ssize(skipped);
 }
 
-std::shared_ptr<const GroupTable> Accumulator::groups() const {
-  if (design_.by.empty()) return rows_as_groups_;
+std::optional<Accumulator::Total> Accumulator::find_total() const {
+  const auto group = keys_.find_total(design_.by.size());
+  if (!group || keys_.size() < 3) return std::nullopt;  // one other group would equal it by chance too often
+  const auto table = keyed_groups(keys_.size());
+  Scratch scratch(design_.family->shape().centre);
+  double own = 0;
+  double others = 0;
+  for (std::size_t b = 0; b < table->states.blocks(); ++b) {
+    const In states = table->states.block(b);
+    const Out raw = scratch.view(states.rows);
+    design_.family->raw(states, raw);
+    for (std::size_t i = 0; i < states.rows; ++i) {
+      const double times = design_.family->info().counts ? states[0][i] : table->ledger.block(b)[kRowsColumn][i];
+      if (states[0][i] > 0) (b * kBlockRows + i == *group ? own : others) += times * raw[0][i];
+    }
+  }
+  // The printed total of rounded cells need not be their exact sum.
+  if (!(std::abs(own - others) <= 1e-3 * std::abs(own))) return std::nullopt;
+  return Total{*group, static_cast<std::int64_t>(table->ledger.at(*group, kRowsColumn))};
+}
+
+std::shared_ptr<GroupTable> Accumulator::keyed_groups(std::size_t leave_out) const {
   const std::size_t width = design_.family->shape().state;
-  auto table = std::make_shared<GroupTable>(Blocks(width, keys_.size()), Blocks(kLedgerWidth, keys_.size()));
-  for_chunks(keys_.size(), kChunkRows, [&](std::size_t begin, std::size_t end) {
+  const std::size_t count = keys_.size() - (leave_out < keys_.size() ? 1 : 0);
+  auto table = std::make_shared<GroupTable>(Blocks(width, count), Blocks(kLedgerWidth, count));
+  for_chunks(count, kChunkRows, [&](std::size_t begin, std::size_t end) {
     for (std::size_t group = begin; group < end; ++group) {
-      const double* const record = keys_.record(group);
+      const double* const record = keys_.record(group < leave_out ? group : group + 1);
       for (std::size_t j = 0; j < width; ++j) table->states.at(group, j) = record[j];
       for (std::size_t j = 0; j < kLedgerWidth; ++j) table->ledger.at(group, j) = record[width + j];
     }
@@ -117,8 +140,12 @@ std::shared_ptr<const GroupTable> Accumulator::groups() const {
   return table;
 }
 
+std::shared_ptr<const GroupTable> Accumulator::groups() const {
+  return design_.by.empty() ? rows_as_groups_ : keyed_groups(total_ ? total_->group : keys_.size());
+}
+
 std::vector<Column> Accumulator::labels() const {
-  if (!design_.by.empty()) return keys_.labels(design_.by);
+  if (!design_.by.empty()) return keys_.labels(design_.by, total_ ? total_->group : keys_.size());
   const auto numbers = std::make_shared<Buffer<std::int64_t>>(rows_as_groups_->states.rows());
   auto next_skipped = skipped_.begin();
   std::int64_t row = 0;

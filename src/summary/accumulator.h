@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,8 +28,11 @@ class Accumulator {
   void add(ArrowArrayStream& rows, const ReadOptions& options);
 
   const Design& design() const { return design_; }
-  std::int64_t rows() const { return rows_read_ - rows_skipped_; }
+  std::int64_t rows() const { return rows_read_ - rows_skipped_ - (total_ ? total_->rows : 0); }
   std::int64_t rows_skipped() const { return rows_skipped_; }
+
+  // A group named Total whose values add up to those of all the others is a spreadsheet's footer, and is left out.
+  bool left_out_total() const { return total_.has_value(); }
 
   std::shared_ptr<const GroupTable> groups() const;
 
@@ -36,6 +40,13 @@ class Accumulator {
   std::vector<Column> labels() const;
 
  private:
+  struct Total {
+    std::size_t group;
+    std::int64_t rows;
+  };
+  std::optional<Total> find_total() const;
+  std::shared_ptr<GroupTable> keyed_groups(std::size_t leave_out) const;
+
   void add_to_groups(const Binding& binding, const ArrowArray& batch, std::int64_t rows_before);
   void add_as_groups(const Binding& binding, const ArrowArray& batch, std::int64_t rows_before);
 
@@ -45,6 +56,7 @@ class Accumulator {
 
   // With group columns.
   KeyTable keys_;
+  std::optional<Total> total_;
 
   // Without.
   std::shared_ptr<GroupTable> rows_as_groups_;

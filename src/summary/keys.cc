@@ -195,9 +195,24 @@ void KeyTable::find_or_add(std::span<const ColumnView> columns, bool guarded, st
   for (std::size_t i = 0; i < rows.size(); ++i) records[i] = &cells_[groups[i] * stride_ + kKeyCells];
 }
 
-std::vector<Column> KeyTable::labels(std::span<const std::string> names) const {
+std::optional<std::size_t> KeyTable::find_total(std::size_t columns) const {
+  if (size() == 0) return std::nullopt;
+  const Key stored = key_of(size() - 1);
+  std::string_view key = text_of(stored, long_keys_);
+  for (std::size_t j = 0; j < columns; ++j) {
+    std::string_view label = j + 1 == columns ? key : take_label(key);
+    if (label.ends_with(':')) label.remove_suffix(1);
+    for (const std::string_view word : {"total", "totals", "grand total", "sum"}) {
+      if (same_but_for_case(label, word)) return size() - 1;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<Column> KeyTable::labels(std::span<const std::string> names, std::size_t leave_out) const {
   std::vector<TextColumn> texts(names.size());
   for (std::size_t group = 0; group < size(); ++group) {
+    if (group == leave_out) continue;
     const Key stored = key_of(group);
     std::string_view key = text_of(stored, long_keys_);
     for (TextColumn& text : texts) text.append(&text == &texts.back() ? key : take_label(key));

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -30,8 +31,11 @@ class KeyTable {
 
   const double* record(std::size_t group) const { return &cells_[group * stride_ + kKeyCells]; }
 
-  // One column of labels per name.
-  std::vector<Column> labels(std::span<const std::string> names) const;
+  // The last group to appear, if a label of its calls it a total.
+  std::optional<std::size_t> find_total(std::size_t columns) const;
+
+  // One column of labels per name, for every group but one.
+  std::vector<Column> labels(std::span<const std::string> names, std::size_t leave_out) const;
 
  private:
   // Up to 15 bytes and their count, or the place and length of more in `long_keys_`.

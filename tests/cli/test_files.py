@@ -97,6 +97,12 @@ def test_a_weight_of_two_is_a_repeated_row():
     assert weighted.model["log_marginal"] == approx(repeated.model["log_marginal"], abs=1e-4)
 
 
+def test_a_row_of_totals_is_no_group(clean):
+    result = fit(saved(CLEAN + "TOTAL,41,1572\n"), "poisson", **FLAGS)
+    assert result.groups.equals(clean.groups) and result.model == clean.model and "totals" in result.notices
+    assert fit(saved(CLEAN + "Total,3,20\n"), "poisson", **FLAGS)["site"][-1] == "Total"
+
+
 def test_missing_numbers_are_skipped_and_counted(clean):
     result = fit(saved(CLEAN + "x,,3\ny,NA,4\nnorth,2, \n"), "poisson", **FLAGS)
     assert result.groups.equals(clean.groups)

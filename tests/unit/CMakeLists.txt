@@ -3,6 +3,7 @@ add_executable(conjugo_tests EXCLUDE_FROM_ALL
   family_test.cc
   law_test.cc
   numerics_test.cc
+  property_test.cc
   special_test.cc)
 target_include_directories(conjugo_tests PRIVATE .)
 target_compile_definitions(conjugo_tests PRIVATE CONJUGO_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")

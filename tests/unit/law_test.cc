@@ -28,14 +28,14 @@ Described describe(const Law& law, std::span<const double> members) {
 }
 
 // A row is the law's number, the level, the two ends, and the members.
-void check_intervals(const std::string& table, bool tabulate, double relative, double of_width) {
+void check_intervals(const std::string& table, bool bulk, double relative, double of_width) {
   const std::vector<Row> rows = read_table(table);
   on_each_target([&] {
     std::map<std::pair<double, double>, std::unique_ptr<Law>> laws;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const Row& row = rows[i];
       auto& law = laws[{row[0], row[1]}];
-      if (!law) law = kLaws.at(static_cast<std::size_t>(row[0]))({.level = row[1], .tabulate = tabulate});
+      if (!law) law = kLaws.at(static_cast<std::size_t>(row[0]))({.level = row[1], .bulk = bulk});
       const Described got = describe(*law, std::span(row).subspan(4));
       const double turns = row[0] == 4 ? kTurn * std::round((got.lower - row[2]) / kTurn) : 0;
       const double slack = of_width * (row[3] - row[2]) + 1e-300;
@@ -48,6 +48,8 @@ void check_intervals(const std::string& table, bool tabulate, double relative, d
 TEST(Laws, SolvedQuantiles) { check_intervals("intervals", false, 1e-10, 0); }
 TEST(Laws, TabulatedQuantiles) { check_intervals("intervals", true, 1e-10, 0); }
 TEST(Laws, MixtureQuantiles) { check_intervals("mixture_intervals", false, 0, 1e-6); }
+
+TEST(Laws, MixtureQuantilesInBulk) { check_intervals("mixture_intervals", true, 0, 2.5e-4); }
 
 TEST(Laws, OpenEndsOnlyWhereAShapeIsTiny) {
   const auto gamma = gamma_law({.open_ends = true});

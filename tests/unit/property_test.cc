@@ -1,0 +1,100 @@
+// Seeded tables of every shape, most of them extreme. Each must get a sound answer or a reasoned refusal.
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <random>
+
+#include "conjugo/conjugo.h"
+#include "support.h"
+
+namespace conjugo {
+namespace {
+
+struct WildTable {
+  std::string family;
+  Row group, value, precision;
+  bool estimated = false;
+
+  WildTable(std::string name, std::uint64_t seed) : family(std::move(name)) {
+    std::mt19937_64 random(seed);
+    const auto uniform = [&](double low, double high) { return std::uniform_real_distribution<>(low, high)(random); };
+    const auto normal = [&] { return std::normal_distribution<>()(random); };
+    const bool counts = family == "poisson" || family == "binomial";
+    estimated = !counts && seed % 2 == 0;
+    const double typical = uniform(-2, 12);
+    const double range = std::exp(uniform(-3, 2));
+    const double between = std::exp(uniform(-8, 1.5));
+    const double within = std::exp(uniform(-8, 1));
+    const double centre = uniform(-6, 2);
+    for (int g = 0, groups = static_cast<int>(std::exp(uniform(0, 4))); g < groups; ++g) {
+      const double truth = centre + between * normal() + (uniform(0, 1) < 0.05 ? 6 : 0);
+      for (int row = 0, rows = 1 + static_cast<int>(random() % 3) + (estimated && g == 0 ? 1 : 0); row < rows; ++row) {
+        double size = std::exp(typical + range * uniform(-2, 2));
+        double x = truth + (estimated ? within : std::min(1 / std::sqrt(size), 3.0)) * normal();
+        if (family == "gamma") x = std::exp(x);
+        if (family == "binomial") size = std::ceil(size);
+        if (counts) {
+          const double mean = size * (family == "poisson" ? std::exp(truth) : 1 / (1 + std::exp(-truth)));
+          x = std::clamp(std::round(mean + std::sqrt(mean) * normal()), 0.0, family == "poisson" ? 1e15 : size);
+        }
+        group.push_back(g);
+        value.push_back(x);
+        precision.push_back(size);
+      }
+    }
+  }
+
+  Fit fitted(const std::string& method, double level) const {
+    return fit(Table{{{"g", group}, {"x", value}, {"p", precision}}}.stream(),
+               {.family = family,
+                .value = {"x"},
+                .by = {"g"},
+                .precision = estimated ? "" : "p",
+                .units = family == "von-mises" ? "radians" : ""},
+               {.method = method, .level = level});
+  }
+};
+
+void check_sound(const WildTable& table, const std::string& method) {
+  const Fit fit = table.fitted(method, 0.95);
+  const Fit narrow = table.fitted(method, 0.5);
+  ASSERT_TRUE(std::isfinite(fit.model.log_marginal));
+  for (std::size_t i = 0; i < fit.groups.rows(); ++i) {
+    const auto cell = [i](const Fit& of, const char* column) { return of.groups.numbers(column)[i]; };
+    const Row ends{cell(fit, "lower"), cell(narrow, "lower"), cell(narrow, "upper"), cell(fit, "upper")};
+    const auto sound = [](double x) { return !std::isnan(x); };
+    ASSERT_TRUE(std::ranges::all_of(ends, sound) && (table.family == "von-mises" || std::ranges::is_sorted(ends)))
+        << fmt::format("{}", ends);
+    ASSERT_TRUE(std::isfinite(cell(fit, "estimate")));
+    ASSERT_GE(cell(fit, "sd"), 0);
+    ASSERT_NEAR(cell(fit, "shrinkage"), 0.5, 0.5 + 1e-12);
+  }
+  // No other method's prior can be likelier than the maximum.
+  if (method == "bayes" || method == "adm") {
+    ASSERT_LE(fit.model.log_marginal,
+              table.fitted("ml", 0.95).model.log_marginal + 1e-6 + 1e-10 * std::abs(fit.model.log_marginal));
+  }
+}
+
+class WildTables : public testing::TestWithParam<std::string> {};
+
+TEST_P(WildTables, GetSoundAnswers) {
+  const char* const wanted = std::getenv("CONJUGO_WILD_TABLES");
+  for (std::uint64_t seed = 0; seed < (wanted == nullptr ? 60 : std::stoul(wanted)); ++seed) {
+    const WildTable table(GetParam(), seed);
+    for (const std::string method : {"bayes", "ml", "reml", "adm"}) {
+      SCOPED_TRACE(fmt::format("seed {}, {}, {} groups", seed, method, table.group.back() + 1));
+      try {
+        check_sound(table, method);
+      } catch (const InputError& error) {
+        EXPECT_TRUE(std::string_view(error.what()).starts_with("--method adm finds no mode")) << error.what();
+      }
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Families, WildTables,
+                         testing::Values("normal", "poisson", "binomial", "gamma", "von-mises", "hyperbola"));
+
+}  // namespace
+}  // namespace conjugo
