@@ -16,7 +16,7 @@ constexpr std::size_t kRowsShown = 120;
 
 // With no extension, as for /dev/stdout, the format is CSV.
 std::string format_of(const std::string& output) {
-  const std::string extension = std::filesystem::path(output).extension();
+  std::string extension = std::filesystem::path(output).extension();
   if (extension.empty()) return ".csv";
   if (extension == ".csv" || extension == ".tsv" || extension == ".parquet") return extension;
   throw InputError(fmt::format("cannot write {}: estimates go to a .csv, .tsv or .parquet file.", quote(output)));

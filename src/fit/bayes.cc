@@ -75,7 +75,7 @@ std::vector<Expansion> find_peaks(const Problem& problem) {
 // out on either side, check that it is.
 std::optional<Objective> quadratic_stand_in(const Frame& frame, const Objective& likelihood, const Expansion& peak) {
   if (!is_narrow(frame, peak, 1, 0.02)) return std::nullopt;
-  const Objective stand_in = [model = quadratic(to_variance_scale(likelihood(peak.x)))](const Vector& x) {
+  Objective stand_in = [model = quadratic(to_variance_scale(likelihood(peak.x)))](const Vector& x) {
     return from_variance_scale(model(to_variance_scale(x)));
   };
   const Expansion rescaled = to_variance_scale(peak);

@@ -5,7 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "core/text.h"
@@ -107,10 +107,11 @@ Summary summarize_files(std::span<const std::string> paths, const std::string& f
   Summary summary(data);
   Database database(options.threads);
   const std::vector<ColumnUse> uses = summary.columns();
-  std::vector<std::optional<InputFile>> inputs(paths.size());
+  std::vector<std::unique_ptr<InputFile>> inputs(paths.size());
   bool try_doubles = true;
   for (std::size_t i = 0; i < paths.size();) {
-    const InputFile& input = inputs[i] ? *inputs[i] : inputs[i].emplace(paths[i], format);
+    if (!inputs[i]) inputs[i] = std::make_unique<InputFile>(paths[i], format);
+    const InputFile& input = *inputs[i];
     const bool as_doubles = try_doubles && input.format == Format::kCsv && input.bytes >= kLargeFile;
     options.source = input.name;
     options.guarded_labels = input.format == Format::kCsv;

@@ -45,11 +45,11 @@ class Law {
 
 using MakeLaw = std::unique_ptr<Law> (*)(const IntervalOptions&);
 
-std::unique_ptr<Law> normal_law(const IntervalOptions& options);         // mean, variance
-std::unique_ptr<Law> gamma_law(const IntervalOptions& options);          // shape, rate
-std::unique_ptr<Law> inverse_gamma_law(const IntervalOptions& options);  // shape and rate of the reciprocal
-std::unique_ptr<Law> beta_law(const IntervalOptions& options);           // a, b
-std::unique_ptr<Law> von_mises_law(const IntervalOptions& options);      // direction, concentration
-std::unique_ptr<Law> hyperbola_law(const IntervalOptions& options);      // centre, concentration
+std::unique_ptr<Law> normal_law(const IntervalOptions&);         // mean, variance
+std::unique_ptr<Law> gamma_law(const IntervalOptions&);          // shape, rate
+std::unique_ptr<Law> inverse_gamma_law(const IntervalOptions&);  // shape and rate of the reciprocal
+std::unique_ptr<Law> beta_law(const IntervalOptions&);           // a, b
+std::unique_ptr<Law> von_mises_law(const IntervalOptions&);      // direction, concentration
+std::unique_ptr<Law> hyperbola_law(const IntervalOptions&);      // centre, concentration
 
 }  // namespace conjugo

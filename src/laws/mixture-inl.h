@@ -112,9 +112,14 @@ class MixtureLaw final : public Law {
     }
   }
 
+  HWY_INLINE Interval adjusted(Member origin, Interval ends) const {
+    if constexpr (AdjustsEnds<L>) return L::adjust(origin, ends, options_);
+    return ends;
+  }
+
   HWY_INLINE void store(Cursor at, Member origin, Interval offset, double* lower, double* upper) const {
-    Interval ends{L::at(origin, offset.lower), L::at(origin, offset.upper)};
-    if constexpr (AdjustsEnds<L>) ends = L::adjust(origin, ends, options_);
+    const Interval quantiles{L::at(origin, offset.lower), L::at(origin, offset.upper)};
+    const Interval ends = adjusted(origin, quantiles);
     at.store(lower, ends.lower);
     at.store(upper, ends.upper);
   }
