@@ -42,7 +42,10 @@ add_library(conjugo
   src/numerics/quadrature.cc
   src/laws/beta.cc
   src/laws/curved.cc
+  src/laws/natural.cc
   src/laws/normal.cc
+  src/laws/radial.cc
+  src/families/manifold.cc
   src/families/registry.cc
   ${family_sources}
   src/summary/accumulator.cc
@@ -50,7 +53,9 @@ add_library(conjugo
   src/summary/rows.cc
   src/fit/adm.cc
   src/fit/bayes.cc
+  src/fit/centre.cc
   src/fit/estimates.cc
+  src/fit/given_prior.cc
   src/fit/groups.cc
   src/fit/learn.cc
   src/fit/likelihood.cc
@@ -61,8 +66,11 @@ add_library(conjugo
   src/api/account.cc
   src/api/fit.cc
   src/api/model.cc
+  src/api/prior.cc
+  src/api/results.cc
   src/api/summary.cc
-  src/api/table.cc)
+  src/api/table.cc
+  src/api/update.cc)
 add_library(conjugo::conjugo ALIAS conjugo)
 target_include_directories(conjugo PUBLIC include)
 target_link_libraries(conjugo PRIVATE conjugo_internal)
@@ -79,7 +87,7 @@ add_executable(conjugo_cli
   src/io/parquet_writer.cc
   src/io/read_ahead.cc
   src/io/reader.cc
-  src/cli/fit_command.cc
+  src/cli/command.cc
   src/cli/main.cc
   src/cli/terminal.cc)
 set_target_properties(conjugo_cli PROPERTIES OUTPUT_NAME conjugo)

@@ -39,7 +39,8 @@ void run(const std::vector<std::string>& arguments) {
                             .weight = flags["weight"],
                             .units = arguments[1] == "von-mises" ? "radians" : ""};
   if (flags.contains("by")) data.by = {flags["by"]};
-  const conjugo::FitOptions options{.method = arguments[2], .columns = {"estimate", "lower", "upper"}, .plain = true};
+  const conjugo::FitOptions options{
+      .method = arguments[2], .plain = true, .results = {.columns = {"estimate", "lower", "upper"}}};
   conjugo::Summary summary(data);
   if (!data.by.empty()) summary.add(table.stream());
 

@@ -21,6 +21,7 @@ struct DataOptions {
   std::string family;
   std::vector<std::string> value;
   std::vector<std::string> by;  // with none, each row is a group
+  bool one_group = false;       // or all rows are one
 
   // At most one of these five gives the precision. Each names a column; the last may be a number.
   std::string exposure;
@@ -36,17 +37,25 @@ struct DataOptions {
   bool log_marginal = true;
 };
 
-struct FitOptions {
-  std::string method = "bayes";
+struct ResultOptions {
   double level = 0.95;
-  std::vector<std::string> columns;  // the result columns; with none, all
-  bool plain = false;                // one conjugate prior and no automatic extensions of the model
-  std::uint64_t seed = 1;            // picks the subsample that starts the search on a large table
+  std::vector<std::string> columns;  // with none, all
   int threads = 0;                   // 0 is every core
 };
 
-// Throws what `fit` would throw for these options, before any rows are read.
-void validate(const FitOptions& options);
+struct FitOptions {
+  std::string method = "bayes";
+  bool plain = false;      // one conjugate prior and no automatic extensions of the model
+  std::uint64_t seed = 1;  // picks the subsample that starts the search on a large table
+  ResultOptions results;
+};
+
+struct UpdateOptions {
+  std::string prior;        // "centre=M,strength=D", or the family's usual parameters
+  std::string prior_model;  // or the text of a model file
+  std::string base;         // empty for the family's default
+  ResultOptions results;
+};
 
 struct Fit {
   Model model;
@@ -81,15 +90,26 @@ class Summary {
   // Reads a stream of record batches to its end and releases it. If this throws, some of the rows have been added.
   void add(ArrowArrayStream rows, const ReadOptions& options = {});
 
+  struct State;  // the library's own
+  const State& state() const { return *state_; }
+
  private:
-  friend Fit fit(const Summary&, const FitOptions&);
-  struct State;
   std::unique_ptr<State> state_;
 };
+
+Summary summarize(ArrowArrayStream rows, const DataOptions& data, int threads = 0);
 
 // Learns the prior from the groups, and gives each an estimate and an interval.
 Fit fit(const Summary& summary, const FitOptions& options = {});
 Fit fit(ArrowArrayStream rows, const DataOptions& data, const FitOptions& options = {});
+
+// Gives each group its posterior under a given prior. Without group columns, a stream's rows are all one group.
+Fit update(const Summary& summary, const UpdateOptions& options);
+Fit update(ArrowArrayStream rows, DataOptions data, const UpdateOptions& options);
+
+// These throw what the verb would throw for the options, and need no rows.
+void validate(const FitOptions& options);
+void validate(const UpdateOptions& options, const Summary& summary);
 
 // One row per family: its name, the data it suits, the flags that give its precision, and its prior.
 Table families();

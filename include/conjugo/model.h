@@ -12,6 +12,7 @@ enum class Status {
   kOk,
   kCompletePooling,  // the likelihood is greatest at infinite strength
   kNoPooling,        // the likelihood is greatest at zero strength
+  kUnboundedCentre,  // at zero strength with an infinite centre, where the prior is proper but has no mean
   kBoundary,         // every count is zero, or every trial a success
   kNotIdentified,    // no group is large enough to say anything about the strength
   kZeroResultant,    // no group has a mean direction
@@ -33,6 +34,7 @@ struct IntegrationNode {
   std::size_t member = 0;
   Component prior;
   std::optional<double> precision;
+  std::vector<double> spread;  // of a centre of many coordinates
 };
 
 // What a fit learned. docs/reference.md describes its file.
@@ -54,6 +56,9 @@ struct Model {
   std::optional<double> adm_information;  // under `adm`, each group weighs the nodes by this
 
   std::string to_json() const;
+
+  // Reads what a prior needs: the family, method, base, units, components and precision.
+  static Model from_json(std::string_view text);
 };
 
 }  // namespace conjugo

@@ -1,10 +1,11 @@
 #include "api/account.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "core/text.h"
 
@@ -20,6 +21,8 @@ std::string status_notice(const Model& model, const Learned& learned) {
              "have no width. That is not certainty.";
     case Status::kNoPooling:
       return "The groups have nothing in common that the prior can use, so each keeps its raw estimate.";
+    case Status::kUnboundedCentre:
+      return "The groups differ so much that the likeliest prior has no mean. It still pulls small groups a little.";
     case Status::kBoundary:
       return fmt::format("All the data lie at one end of the range (no events, or nothing else). {}",
                          std::isnan(learned.mode.strength)
@@ -42,8 +45,8 @@ std::string account_of(const Model& model, const Problem& problem, const Learned
                                  count_of(model.groups, "group"), count_of(model.rows, "row"), model.method);
   const Component& prior = model.components[0];
   if (std::isfinite(prior.centre[0])) {
-    text +=
-        fmt::format("The groups centre on {:.4g}{}{}.", prior.centre[0], model.units.empty() ? "" : " ", model.units);
+    text += fmt::format("The groups centre on {:.4g}{}{}{}.", fmt::join(prior.centre | std::views::take(4), ":"),
+                        prior.centre.size() > 4 ? ":..." : "", model.units.empty() ? "" : " ", model.units);
     if (!std::isnan(prior.strength)) {
       const double size = learned.mode.precision * std::exp(problem.survey.sum_log_size / problem.survey.groups);
       text += fmt::format(
@@ -64,9 +67,6 @@ std::string account_of(const Model& model, const Problem& problem, const Learned
 std::vector<std::string> notices_for(const Fit& fit, const Problem& problem, const Learned& learned) {
   const Model& model = fit.model;
   std::vector<std::string> notices;
-  if (model.rows_skipped > 0) {
-    notices.push_back(fmt::format("Skipped {} with an empty or NA number.", count_of(model.rows_skipped, "row")));
-  }
   if (std::string text = status_notice(model, learned); !text.empty()) notices.push_back(std::move(text));
   if (problem.survey.groups == 1) notices.emplace_back("Only one group has data, so there is nothing to pool it with.");
   if (model.status == Status::kOk && std::ranges::count(fit.groups.columns, "sd", &Column::name) > 0 &&

@@ -53,41 +53,61 @@ void resolve_precision(const DataOptions& options, Design& design) {
     given = &flag;
   }
   if (given == nullptr) {
+    if (!info.counts && !design.family->can_estimate_precision()) {
+      throw InputError(fmt::format(
+          "the {} family needs --precision: no summary of a group's rows is enough to estimate it.", info.name));
+    }
     design.precision_mode = info.counts ? PrecisionMode::kPerRow : PrecisionMode::kEstimated;
     return;
   }
   design.precision_scale = given->scale;
   design.row_precision = given == &flags.back() ? column_or_number(given->text, given->name) : Source{given->text};
-  if (design.row_precision.column.empty() && !info.counts) {
+  if (design.row_precision.column.empty() && design.family->can_estimate_precision()) {
     design.precision_mode = PrecisionMode::kCommon;
     design.common_precision = std::exchange(design.row_precision.constant, 1);
   }
 }
 
+// A full circle in the units; 0 if there are none.
+double turn_in(const std::string& units) {
+  const std::array<std::string, 3> names{"degrees", "radians", "hours"};
+  return units.empty() ? 0 : std::array{360.0, kTurn, 24.0}[choose(units, names, "there is no unit")];
+}
+
 void resolve_units(const DataOptions& options, Design& design) {
   const FamilyInfo& info = design.family->info();
-  if (!info.angular()) {
-    if (options.units.empty()) return;
+  if (!info.angular() && info.link != Link::kSphere && !options.units.empty()) {
     throw InputError(fmt::format("--units is for angles, and does not apply to the {} family.", info.name));
   }
-  if (options.units.empty()) {
+  if (info.angular() && options.units.empty()) {
     throw InputError(
         "angles need --units degrees, radians or hours: read in the wrong one, they fit without complaint.");
   }
-  const std::array<std::string, 3> names{"degrees", "radians", "hours"};
-  design.turn = std::array{360.0, kTurn, 24.0}[choose(options.units, names, "there is no unit")];
+  design.turn = turn_in(options.units) * info.period;
   design.units = options.units;
 }
 
 Design resolve(const DataOptions& options) {
-  Design design{
-      .family = make_family(options.family, {options.value.size()}), .value = options.value, .by = options.by};
-  if (const std::size_t needed = design.family->shape().value; options.value.size() != needed) {
-    throw InputError(fmt::format("the {} family takes {} in --value, not {}.", options.family,
-                                 count_of(static_cast<std::int64_t>(needed), "column"), options.value.size()));
+  if (options.value.size() > kMostCoordinates) {
+    throw InputError(
+        fmt::format("a value has {} coordinates, and the limit is {}.", options.value.size(), kMostCoordinates));
   }
-  for (const std::string& name : options.by) {
-    if (std::ranges::count(options.by, name) > 1) throw InputError(fmt::format("--by names {} twice.", quote(name)));
+  Design design{.family = make_family(options.family, {options.value.size(), turn_in(options.units)}),
+                .value = options.value,
+                .by = options.by,
+                .keyed = !options.by.empty() || options.one_group};
+  if (const std::size_t needed = design.family->shape().value; options.value.size() != needed) {
+    const bool any_more = design.family->vector() != nullptr && options.units.empty();
+    throw InputError(fmt::format("the {} family takes {}{} in --value, not {}.", options.family,
+                                 any_more ? "at least " : "", count_of(static_cast<std::int64_t>(needed), "column"),
+                                 options.value.size()));
+  }
+  for (const auto& [flag, names] : {std::pair("by", &options.by), std::pair("value", &options.value)}) {
+    std::vector<std::string_view> sorted(names->begin(), names->end());
+    std::ranges::sort(sorted);
+    if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end()) {
+      throw InputError(fmt::format("--{} names {} twice.", flag, quote(*twice)));
+    }
   }
   design.log_marginal = options.log_marginal;
   design.weight = column_or_number(options.weight, "weight");
@@ -125,6 +145,14 @@ void Summary::add(ArrowArrayStream rows, const ReadOptions& options) {
   Owned stream(rows);
   validate_threads(options.threads);
   with_threads(options.threads, [&] { state_->accumulator.add(stream, options); });
+}
+
+Summary summarize(ArrowArrayStream rows, const DataOptions& data, int threads) {
+  Owned stream(rows);
+  Summary summary(data);
+  stream.release = nullptr;  // `add` releases it
+  summary.add(rows, {.threads = threads});
+  return summary;
 }
 
 Table families() {

@@ -3,7 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "cli/fit_command.h"
+#include "cli/command.h"
 #include "cli/terminal.h"
 #include "core/text.h"
 #include "io/writers.h"
@@ -26,6 +26,14 @@ constexpr const char* kExamples = R"(Examples:
   Durations, from standard input:
     cat repairs.csv | conjugo fit - --family gamma --by machine --value hours)";
 
+constexpr const char* kUpdateExamples = R"(Examples:
+  One proportion, under a Beta(2, 6) prior:
+    conjugo update trial.csv --family binomial --value cured --trials treated --prior a=2,b=6
+  This month's rates, under the prior that last month's fit learned:
+    conjugo update may.csv --family poisson --by site --value cases --exposure years --prior april.json
+  A direction in space:
+    conjugo update v.csv --family von-mises-fisher --value x,y,z --precision 4 --prior centre=0.28:0:0.96,strength=2)";
+
 void add_list(CLI::App& command, const std::string& flag, std::vector<std::string>& list, const std::string& help) {
   command.add_option(flag, list, help)->delimiter(',')->allow_extra_args(false)->type_name("COL[,COL]");
 }
@@ -35,9 +43,11 @@ void add_data_flags(CLI::App& command, DataOptions& data) {
   command.add_option("--family", data.family, "The kind of data; see `conjugo families`")
       ->required()
       ->type_name("NAME");
-  add_list(command, "--value", data.value, "The observation: the count, for a family of counts");
+  add_list(command, "--value", data.value,
+           "The observation: a count, a number, or the columns or list column of a vector");
   command.get_option("--value")->required();
-  add_list(command, "--by", data.by, "The columns that name a group; without it, each row is one");
+  add_list(command, "--by", data.by,
+           "The columns that name a group; without it, fit takes each row for one, and update all rows");
   command.add_option("--exposure", data.exposure, "The time, population or area of each count")->type_name("COL");
   command.add_option("--trials", data.trials, "The number of trials")->type_name("COL");
   command.add_option("--se", data.se, "Each value's standard error")->type_name("COL");
@@ -51,35 +61,49 @@ void add_data_flags(CLI::App& command, DataOptions& data) {
   command.add_option("--units", data.units, "degrees, radians or hours; required for angles")->type_name("UNIT");
 }
 
-void add_fit(CLI::App& app, FitCommand& fit) {
-  CLI::App& command =
-      *app.add_subcommand("fit", "Learn the prior from the groups, and give each an estimate and an interval");
-  command.footer(kExamples);
-  command.add_option("files", fit.files, "CSV, TSV, Parquet or JSON Lines, plain, gzip or zstd; - is standard input")
+CLI::App& add_verb(CLI::App& app, const std::string& name, const std::string& description, Command& shared) {
+  CLI::App& command = *app.add_subcommand(name, description);
+  command
+      .add_option("files", shared.files, "CSV, TSV, Parquet or JSON Lines, plain, gzip or zstd; - is standard input")
       ->type_name("FILE");
-  add_data_flags(command, fit.data);
-  command.add_option("--format", fit.format, "csv, parquet or jsonl, where the name and first bytes do not tell")
+  add_data_flags(command, shared.data);
+  command.add_option("--format", shared.format, "csv, parquet or jsonl, where the name and first bytes do not tell")
       ->type_name("NAME");
 
-  FitOptions& options = fit.options;
-  command.option_defaults()->group("The fit")->always_capture_default();
-  command.add_option("--method", options.method, "bayes, adm, ml or reml")->type_name("NAME");
-  command.add_option("--level", options.level, "The probability in each interval")->type_name("P");
+  command.option_defaults()->group("The results");
+  command.add_option("--level", shared.results.level, "The probability in each interval")
+      ->type_name("P")
+      ->capture_default_str();
+  add_list(command, "--columns", shared.results.columns, "Only these result columns, such as estimate,lower,upper");
+  command.add_option("--threads", shared.results.threads, "The default is every core; the results do not depend on it")
+      ->type_name("N");
+  command.add_option("-o,--output", shared.output, "Write the estimates to a .csv, .tsv or .parquet file")
+      ->type_name("FILE");
+  command.add_option("--model", shared.model, "Write the model as JSON")->type_name("FILE");
+  command.option_defaults()->group("The prior");
+  return command;
+}
+
+void add_fit(CLI::App& app, Command& shared, FitOptions& options) {
+  CLI::App& command =
+      add_verb(app, "fit", "Learn the prior from the groups, and give each an estimate and an interval", shared);
+  command.footer(kExamples);
+  command.add_option("--method", options.method, "bayes, adm, ml or reml")->type_name("NAME")->capture_default_str();
   command.add_flag("--plain", options.plain, "One conjugate prior, with no automatic extensions");
-  command.add_option("--threads", options.threads, "0 is every core; the results do not depend on it")->type_name("N");
   command.add_option("--seed", options.seed, "Picks the subsample that starts the search on a large table")
       ->type_name("N");
+  command.callback([&] { shared.fit(options); });
+}
 
-  command.option_defaults()->group("The results")->always_capture_default(false);
-  add_list(command, "--columns", options.columns, "Only these of n, size, raw, estimate, sd, lower, upper, shrinkage");
-  command.add_option("-o,--output", fit.output, "Write the estimates to a .csv, .tsv or .parquet file")
-      ->type_name("FILE");
-  command.add_option("--model", fit.model, "Write the model as JSON")->type_name("FILE");
-  command.callback([&fit] {
-    if (fit.files.empty() && isatty(STDIN_FILENO) != 0) throw InputError("name a file to read, or pipe a table in.");
-    if (fit.files.empty()) fit.files = {"-"};
-    fit.run();
-  });
+void add_update(CLI::App& app, Command& shared, UpdateOptions& options) {
+  CLI::App& command = add_verb(app, "update", "Give each group its posterior under a prior that you name", shared);
+  command.footer(kUpdateExamples);
+  command.add_option("--prior", options.prior, "centre=M,strength=D; the law's usual parameters; or a model file")
+      ->required()
+      ->type_name("PRIOR");
+  command.add_option("--base", options.base, "The base measure: mean, canonical, mu, log-mu and others, by family")
+      ->type_name("NAME");
+  command.callback([&] { shared.update(options); });
 }
 
 void list_families() {
@@ -94,8 +118,11 @@ int run(int argc, char** argv) {
   app.get_formatter()->enable_footer_formatting(false);
   app.footer(kExamples);
   app.require_subcommand(1);
-  FitCommand fit;
-  add_fit(app, fit);
+  Command shared;
+  FitOptions fit;
+  UpdateOptions update;
+  add_fit(app, shared, fit);
+  add_update(app, shared, update);
   app.add_subcommand("families", "List the families, and the data that each suits")
       ->footer("")
       ->callback(list_families);

@@ -15,7 +15,8 @@ struct Binomial : Counts {
     return {.name = "binomial",
             .data = "successes out of trials, or 0/1 outcomes",
             .prior = "beta",
-            .base = "mean",
+            .bases = {{"mean"}, {"mu", 1, 2}, {"log-mu", 0, 1}, {"psi", 1, 1}},
+            .usual_prior = {{"a", "b"}, [](double a, double b) { return std::pair(a / (a + b), a + b); }},
             .precision_flags = {"trials"},
             .posterior_law = beta_law,
             .counts = true,
@@ -38,8 +39,12 @@ struct Binomial : Counts {
     const auto [size, successes] = total;
     const double odds = (successes + 0.5) / (size - successes + 0.5);
     const bool at_an_end = successes == 0 || successes == size;
-    return {{std::log(odds)}, odds + 2 + 1 / odds, at_an_end ? std::optional(successes / size) : std::nullopt};
+    return {{std::log(odds)},
+            odds + 2 + 1 / odds,
+            odds + 2 + 1 / odds,
+            at_an_end ? std::optional(successes / size) : std::nullopt};
   }
+  static double link(double centre) { return std::log(centre / (1 - centre)); }
   static double unlink(double centre) { return 1 / (1 + std::exp(-centre)); }
   static LogDensity centre_prior(double centre) {  // Beta(1/2, 1/2)
     const double product = unlink(centre) * unlink(-centre);
@@ -91,7 +96,7 @@ struct Binomial : Counts {
 };
 
 std::unique_ptr<Family> binomial_family_on_target(const FamilySpec& /*spec*/) {
-  return std::make_unique<ScalarFamily<Binomial>>();
+  return std::make_unique<KernelFamily<Binomial>>();
 }
 
 }  // namespace

@@ -11,8 +11,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace conjugo::HWY_NAMESPACE {
 
-HWY_INLINE Mask is_count(Real x) { return (x >= 0) & (x <= 0x1p53) & (x == round(x)); }
-
 // count log(count / expected) - count + expected, given excess = expected - count with all its digits.
 HWY_INLINE Real count_deviance(Real count, Real expected, Real excess) {
   const Real inverse = 1 / count;

@@ -2,13 +2,16 @@
 // in coordinates that lose no digits; a prior is one more such term. The widths are known only at run time.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/block.h"
@@ -22,29 +25,51 @@ enum class Link {
   kRapidity,  // the identity on a hyperbola
   kLog,       // or the logit
   kAngle,
+  kSimplex,
+  kSphere,
+  kHyperboloid,
 };
+
+// A base measure whose conjugate laws are the default base's, with strength times centre and the strength moved so.
+struct Base {
+  std::string name;
+  double sum_shift = 0;
+  double strength_shift = 0;
+};
+
+// The names by which the conjugate law is usually given, and the centre and strength that they come to.
+struct UsualPrior {
+  std::array<std::string_view, 2> names;
+  std::pair<double, double> (*convert)(double, double) = nullptr;
+};
+
+inline constexpr UsualPrior kCentreAndConcentration{{"mu", "kappa"},
+                                                    [](double mu, double kappa) { return std::pair(mu, kappa); }};
 
 struct FamilyInfo {
   std::string name;
-  std::string data;   // what it suits, for people
-  std::string prior;  // the conjugate law, for people
-  std::string base;
+  std::string data;         // what it suits, for people
+  std::string prior;        // the conjugate law, for people
+  std::vector<Base> bases;  // the default first
+  UsualPrior usual_prior;
   std::vector<std::string> precision_flags;  // the names under which its users know the precision
   MakeLaw posterior_law = nullptr;
   Link link = Link::kLog;
 
-  bool counts = false;            // whole numbers: the precision is 1 unless given, and equal groups are common
+  bool counts = false;  // whole numbers: the precision is 1 unless given, and equal groups are common
+  bool precision_has_units = false;
+  double period = 1;              // of an angle, in full turns
   double uninformative_size = 0;  // groups no larger than this say nothing about the strength
 
   bool angular() const { return link == Link::kAngle; }  // values and centres are in radians
   bool curved() const { return link == Link::kAngle || link == Link::kRapidity; }
+  bool has_radius() const { return link == Link::kSphere || link == Link::kHyperboloid; }  // and no interval
   bool quadratic() const { return link == Link::kGaussian; }
 };
 
 struct Shape {
   std::size_t value = 1;
   std::size_t state = 0;  // the first column is the size: the sum of weight times precision
-  std::size_t centre = 1;
 };
 
 // The columns of a block of rows.
@@ -66,6 +91,39 @@ struct Prior {
   std::vector<double> centre;  // on the link scale
   double strength = 0;
   double precision = 1;  // a common precision, which multiplies every state
+  std::vector<double>
+      spread;  // how uncertain a centre of many coordinates is, in its family's terms; empty if it is not
+};
+
+struct PriorNode {
+  Prior prior;
+  double weight = 0;
+};
+
+// A group's posteriors under the nodes of one member are merged by their moments. The members stay a mixture.
+using MemberNodes = std::vector<PriorNode>;
+
+// Where results go. A null column is not computed. Each has room for whole blocks, and one for each coordinate has the
+// next coordinate's `stride` further on.
+struct EstimateColumns {
+  double* estimate = nullptr;
+  double* sd = nullptr;
+  double* lower = nullptr;
+  double* upper = nullptr;
+  double* radius = nullptr;
+  double* shrinkage = nullptr;
+  std::size_t stride = 0;
+
+  EstimateColumns from_row(std::size_t row) const {
+    const auto moved = [row](double* column) { return column == nullptr ? nullptr : column + row; };
+    return {moved(estimate), moved(sd), moved(lower), moved(upper), moved(radius), moved(shrinkage), stride};
+  }
+};
+
+struct LogDensity {
+  double value = 0;
+  double slope = 0;
+  double curvature = 0;
 };
 
 // A sum of log densities with its derivatives in (log strength, log precision, centre...).
@@ -79,21 +137,36 @@ struct Sums {
   double& value() const { return cells[0]; }
   double& gradient(std::size_t i) const { return cells[1 + i]; }
   double& hessian(std::size_t i, std::size_t j) const { return cells[1 + coordinates * (1 + i) + j]; }  // i <= j
+
+  void add(LogDensity density, std::size_t i) const {
+    value() += density.value;
+    gradient(i) += density.slope;
+    hessian(i, i) += density.curvature;
+  }
 };
 
 // What the state of all groups together says about where to start.
 struct Pooled {
   std::vector<double> centre;      // on the link scale, and always finite
   double size_of_one_event = 0;    // counts carry no information below this size
+  double natural_strength = 1;     // a prior is diffuse below it and sharp above; 0 if there is no such scale
   std::optional<double> boundary;  // the end of the range, if all the data lie there
 };
+
+class ScalarFamily;
+class VectorFamily;
 
 class Family {
  public:
   virtual ~Family() = default;
 
+  // A family is one or the other.
+  virtual const ScalarFamily* scalar() const { return nullptr; }
+  virtual const VectorFamily* vector() const { return nullptr; }
+
   virtual const FamilyInfo& info() const = 0;
   virtual Shape shape() const = 0;
+  virtual bool can_estimate_precision() const = 0;  // only then can a precision be common
 
   virtual std::optional<RowError> first_invalid(In rows) const = 0;
 
@@ -112,26 +185,69 @@ class Family {
   // Each group's own estimate; NaN where it has none.
   virtual void raw(In states, Out estimates) const = 0;
 
+  // Subtracts total_weight times log Z(precision), the normaliser of a row's law.
+  virtual void add_precision_terms(double precision, double total_weight, Sums sums) const = 0;
+
+  // Each group's log marginal likelihood, but for the terms of its ledger.
+  virtual void log_marginals(const Prior& prior, In states, double* values) const = 0;
+
+  // Each group's posterior strength.
+  virtual void strengths(const Prior& prior, In states, double* values) const = 0;
+
+  // A centre has as many coordinates as a value; on the link scale it may have more.
+  virtual std::vector<double> link(std::span<const double> centre) const = 0;  // not finite outside its range
+  virtual std::vector<double> unlink(std::span<const double> centre) const = 0;
+};
+
+// The centre is one more coordinate of the fit.
+class ScalarFamily : public Family {
+ public:
+  const ScalarFamily* scalar() const final { return this; }
+
   // Adds each group's log marginal likelihood, but for the terms of its ledger, times its number of `copies` if given.
   // The derivatives in the precision are left out unless asked for.
   virtual void add_log_marginal(const Prior& prior, In states, const double* copies, bool precision_derivatives,
                                 Sums sums) const = 0;
 
-  // Subtracts total_weight times log Z(precision), the normaliser of a row's law.
-  virtual void add_precision_terms(double precision, double total_weight, Sums sums) const = 0;
-
-  // The default hyperprior's log density for the centre, and for the log precision where that is estimated.
-  virtual void add_log_hyperprior(const Prior& prior, Sums sums) const = 0;
+  // The default hyperprior's log density for the centre.
+  virtual void add_centre_prior(const Prior& prior, Sums sums) const = 0;
 
   // The parameters of each group's `posterior_law`.
   virtual void posterior(const Prior& prior, In states, Out parameters) const = 0;
-
-  virtual std::vector<double> unlink(std::span<const double> centre) const = 0;
 };
+
+// One round of the search for a centre of many coordinates.
+struct CentreStep {
+  // For the prior that the sums were taken at: the log marginal likelihood but for the ledgers, with its slopes.
+  double value = 0;
+  double strength_slope = 0;
+  double precision_slope = 0;
+  double log_volume = 0;  // a further term, whose slopes are not known
+  double move = 0;        // the squared length of the step, in standard errors
+};
+
+// No Hessian over thousands of coordinates can be formed, so the family settles the centre by its own iteration.
+class VectorFamily : public Family {
+ public:
+  const VectorFamily* vector() const final { return this; }
+
+  virtual std::size_t centre_sums() const = 0;
+  virtual void add_centre_sums(const Prior& prior, In states, std::span<double> sums) const = 0;
+
+  // Moves the centre towards the likeliest; or, to `integrate` it out, the centre and its spread towards its posterior.
+  virtual CentreStep step_centre(Prior& prior, std::span<const double> sums, bool integrate) const = 0;
+
+  // A function that fills in a block of groups' results, all but the shrinkage.
+  using Estimator = std::function<void(std::span<const MemberNodes>, In states, EstimateColumns)>;
+  virtual Estimator estimator(const IntervalOptions& options) const = 0;
+};
+
+inline constexpr std::size_t kMostCoordinates = 8192;
 
 // What a family may need to know before it sees a row.
 struct FamilySpec {
-  std::size_t value_columns = 1;
+  std::size_t value_columns = 0;  // 0 if only the family's description is wanted
+  double turn = 0;                // a full circle in the units of the values, if units were given
 };
 
 }  // namespace conjugo

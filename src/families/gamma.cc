@@ -15,15 +15,17 @@ struct Gamma {
   static constexpr std::size_t kWidth = 2;
 
   static FamilyInfo info() {
-    return {.name = "gamma",
-            .data = "durations, costs and other positive amounts",
-            .prior = "inverse gamma",
-            .base = "canonical",
-            .posterior_law = inverse_gamma_law};
+    return {
+        .name = "gamma",
+        .data = "durations, costs and other positive amounts",
+        .prior = "inverse gamma",
+        .bases = {{"canonical"}, {"mean", 0, 1}, {"mu", 0, -1}, {"log-mu"}, {"psi"}, {"phi"}, {"log-eta"}},
+        .usual_prior = {{"shape", "rate"}, [](double shape, double rate) { return std::pair(rate / shape, shape); }},
+        .posterior_law = inverse_gamma_law};
   }
 
   static HWY_INLINE std::array<Requirement, 1> requirements(Real value, Real /*shape*/) {
-    return {{{value >= 1 / kLargestNumber, kValueColumn, "a gamma value must be above 0 (at least 1e-100)"}}};
+    return {positive_value(value)};
   }
   static State<Gamma> lift(Real value, Real shape, Real weight) { return {weight * shape, value}; }
   static OneState<Gamma> add(const OneState<Gamma>& a, const OneState<Gamma>& b) { return add_means(a, b); }
@@ -50,6 +52,7 @@ struct Gamma {
   }
 
   static Pooled pooled(const OneState<Gamma>& total) { return {{std::log(total[1])}}; }
+  static double link(double centre) { return std::log(centre); }
   static double unlink(double centre) { return std::exp(centre); }
 
   struct Prepared {
@@ -93,7 +96,7 @@ struct Gamma {
 };
 
 std::unique_ptr<Family> gamma_family_on_target(const FamilySpec& /*spec*/) {
-  return std::make_unique<ScalarFamily<Gamma>>();
+  return std::make_unique<KernelFamily<Gamma>>();
 }
 
 }  // namespace

@@ -30,14 +30,8 @@ struct Hyperparameters {
 
 struct Requirement {
   Mask holds;
-  RowColumn column;
+  std::size_t column;
   const char* rule;
-};
-
-struct LogDensity {
-  double value = 0;
-  double slope = 0;
-  double curvature = 0;
 };
 
 template <class F>
@@ -56,6 +50,7 @@ concept FamilyKernel = requires(Real value, Real precision, Real weight, State<F
   { F::log_marginal(F::prepare(hyperparameters), state) } -> std::same_as<Terms>;
   { F::posterior(F::prepare(hyperparameters), state) } -> std::same_as<Member>;
   { F::pooled(one) } -> std::same_as<Pooled>;
+  { F::link(link) } -> std::same_as<double>;
   { F::unlink(link) } -> std::same_as<double>;
 };
 
@@ -81,6 +76,33 @@ template <class F>
 concept HasCentrePrior = requires(double link) {
   { F::centre_prior(link) } -> std::same_as<LogDensity>;
 };
+
+HWY_INLINE void note_failure(Cursor at, const Requirement& requirement, std::optional<RowError>& error) {
+  if (HWY_LIKELY(all(requirement.holds))) return;
+  const std::size_t row = at.row + hn::FindFirstTrue(Tag(), (!requirement.holds).lanes);
+  if (!error || row < error->row) error = {row, requirement.column, requirement.rule};
+}
+
+// What every family requires.
+HWY_INLINE void note_out_of_range(Cursor at, In rows, std::size_t values, std::optional<RowError>& error) {
+  for (std::size_t column = kValueColumn; column < kValueColumn + values; ++column) {
+    note_failure(at, {abs(at.load(rows[column])) <= kLargestNumber, column, ""}, error);
+  }
+  for (const std::size_t column : {kPrecisionColumn, kWeightColumn}) {
+    const Real x = at.load(rows[column]);
+    note_failure(at, {(x == 0) | ((x >= 1 / kLargestNumber) & (x <= kLargestNumber)), column, ""}, error);
+  }
+}
+
+HWY_INLINE Mask is_count(Real x) { return (x >= 0) & (x <= 0x1p53) & (x == round(x)); }
+HWY_INLINE Requirement whole_count(Real x, std::size_t column = kValueColumn) {
+  return {is_count(x), column, "a count must be a whole number from 0 to 2^53"};
+}
+HWY_INLINE Requirement positive_value(Real x) {
+  return {x >= 1 / kLargestNumber, kValueColumn, "a value must be above 0 (at least 1e-100)"};
+}
+
+HWY_INLINE Smooth gaussian_log_normaliser(Real precision) { return {0.5 * (kLogTurn - log(precision)), -0.5, 0.5}; }
 
 // Adds two states (size, mean). Moving from the heavier one keeps the digits, and keeps equal means equal.
 inline std::array<double, 2> add_means(const std::array<double, 2>& a, const std::array<double, 2>& b) {

@@ -17,10 +17,13 @@ struct Normal {
     return {.name = "normal",
             .data = "measurements, or estimates with standard errors",
             .prior = "normal",
-            .base = "mean",
+            .bases = {{"mean"}, {"canonical"}, {"mu"}},
+            .usual_prior = {{"mean", "sd"},
+                            [](double mean, double sd) { return std::pair(mean, 1 / (sd * std::abs(sd))); }},
             .precision_flags = {"se", "variance"},
             .posterior_law = normal_law,
-            .link = Link::kGaussian};
+            .link = Link::kGaussian,
+            .precision_has_units = true};
   }
 
   static State<Normal> lift(Real value, Real precision, Real weight) { return {weight * precision, value}; }
@@ -29,9 +32,10 @@ struct Normal {
     return 0.5 * a[0] * (b[0] / max(a[0] + b[0], kTiny)) * square(a[1] - b[1]);
   }
   static Real raw(const State<Normal>& state) { return state[1]; }
-  static HWY_INLINE Smooth log_normaliser(Real precision) { return {0.5 * (kLogTurn - log(precision)), -0.5, 0.5}; }
+  static HWY_INLINE Smooth log_normaliser(Real precision) { return gaussian_log_normaliser(precision); }
 
-  static Pooled pooled(const OneState<Normal>& total) { return {{total[1]}}; }
+  static Pooled pooled(const OneState<Normal>& total) { return {.centre = {total[1]}, .natural_strength = 0}; }
+  static double link(double centre) { return centre; }
   static double unlink(double centre) { return centre; }
   static Hyperparameters prepare(Hyperparameters prior) { return prior; }
 
@@ -67,7 +71,7 @@ struct Normal {
 };
 
 std::unique_ptr<Family> normal_family_on_target(const FamilySpec& /*spec*/) {
-  return std::make_unique<ScalarFamily<Normal>>();
+  return std::make_unique<KernelFamily<Normal>>();
 }
 
 }  // namespace

@@ -15,14 +15,15 @@ struct Poisson : Counts {
     return {.name = "poisson",
             .data = "counts of events in an exposure",
             .prior = "gamma",
-            .base = "mean",
+            .bases = {{"mean"}, {"mu", 1, 0}, {"log-mu"}, {"psi", 1, 0}},
+            .usual_prior = {{"shape", "rate"}, [](double shape, double rate) { return std::pair(shape / rate, rate); }},
             .precision_flags = {"exposure"},
             .posterior_law = gamma_law,
             .counts = true};
   }
 
   static HWY_INLINE std::array<Requirement, 2> requirements(Real count, Real exposure) {
-    return {{{is_count(count), kValueColumn, "a count must be a whole number from 0 to 2^53"},
+    return {{whole_count(count),
              {(exposure > 0) | (count == 0), kPrecisionColumn, "a row with events needs an exposure above 0"}}};
   }
   static HWY_INLINE Real log_carrier(Real count, Real /*exposure*/) { return log_poisson_peak(count); }
@@ -32,8 +33,9 @@ struct Poisson : Counts {
 
   static Pooled pooled(const OneState<Counts>& total) {
     const double rate = (total[1] + 0.5) / total[0];
-    return {{std::log(rate)}, 1 / rate, total[1] == 0 ? std::optional(0.0) : std::nullopt};
+    return {{std::log(rate)}, 1 / rate, 1 / rate, total[1] == 0 ? std::optional(0.0) : std::nullopt};
   }
+  static double link(double centre) { return std::log(centre); }
   static double unlink(double centre) { return std::exp(centre); }
   static LogDensity centre_prior(double centre) { return {centre / 2, 0.5}; }  // mean^(-1/2)
 
@@ -58,7 +60,7 @@ struct Poisson : Counts {
 };
 
 std::unique_ptr<Family> poisson_family_on_target(const FamilySpec& /*spec*/) {
-  return std::make_unique<ScalarFamily<Poisson>>();
+  return std::make_unique<KernelFamily<Poisson>>();
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ HWY_BEFORE_NAMESPACE();
 namespace conjugo::HWY_NAMESPACE {
 
 template <FamilyKernel F>
-class ScalarFamily final : public Family {
+class KernelFamily final : public ScalarFamily {
  public:
   const FamilyInfo& info() const override {
     static const FamilyInfo kInfo = F::info();
@@ -20,16 +20,16 @@ class ScalarFamily final : public Family {
   }
   Shape shape() const override { return {.state = F::kWidth}; }
 
+  bool can_estimate_precision() const override { return HasNormaliser<F>; }
+
   std::optional<RowError> first_invalid(In rows) const override {
     for (Cursor at(rows.rows); at; ++at) {
-      const Real value = at.load(rows[kValueColumn]);
-      const Real precision = at.load(rows[kPrecisionColumn]);
       std::optional<RowError> error;
-      note_failure(at, {abs(value) <= kLargestNumber, kValueColumn, ""}, error);
-      note_failure(at, {is_amount(precision), kPrecisionColumn, ""}, error);
-      note_failure(at, {is_amount(at.load(rows[kWeightColumn])), kWeightColumn, ""}, error);
+      note_out_of_range(at, rows, 1, error);
       if constexpr (HasRequirements<F>) {
-        for (const Requirement& requirement : F::requirements(value, precision)) note_failure(at, requirement, error);
+        for (const Requirement& requirement :
+             F::requirements(at.load(rows[kValueColumn]), at.load(rows[kPrecisionColumn])))
+          note_failure(at, requirement, error);
       }
       if (error) return error;
     }
@@ -106,13 +106,8 @@ class ScalarFamily final : public Family {
     }
   }
 
-  // A precision with units is flat in its log. A pure number has the density 1 / (1 + precision).
-  void add_log_hyperprior(const Prior& prior, Sums sums) const override {
-    if constexpr (HasCentrePrior<F>) add(F::centre_prior(prior.centre[0]), Sums::kCentre, sums);
-    if (!info().quadratic()) {
-      const double rest = 1 / (1 + prior.precision);
-      add({-std::log1p(1 / prior.precision), rest, -prior.precision * rest * rest}, Sums::kPrecision, sums);
-    }
+  void add_centre_prior(const Prior& prior, Sums sums) const override {
+    if constexpr (HasCentrePrior<F>) sums.add(F::centre_prior(prior.centre[0]), Sums::kCentre);
   }
 
   void posterior(const Prior& prior, In states, Out parameters) const override {
@@ -124,17 +119,25 @@ class ScalarFamily final : public Family {
     }
   }
 
+  void log_marginals(const Prior& prior, In states, double* values) const override {
+    const auto prepared = F::prepare(broadcast(prior));
+    for (Cursor at(states.rows); at; ++at) at.store(values, F::log_marginal(prepared, load(at, states)).value);
+  }
+
+  // Where the geometry is flat, strengths add.
+  void strengths(const Prior& prior, In states, double* values) const override {
+    const auto prepared = F::prepare(broadcast(prior));
+    for (Cursor at(states.rows); at; ++at) {
+      const State<F> state = load(at, states);
+      at.store(values,
+               info().curved() ? F::posterior(prepared, state).second : prior.strength + prior.precision * state[0]);
+    }
+  }
+
+  std::vector<double> link(std::span<const double> centre) const override { return {F::link(centre[0])}; }
   std::vector<double> unlink(std::span<const double> centre) const override { return {F::unlink(centre[0])}; }
 
  private:
-  static HWY_INLINE Mask is_amount(Real x) { return (x == 0) | ((x >= 1 / kLargestNumber) & (x <= kLargestNumber)); }
-
-  static HWY_INLINE void note_failure(Cursor at, const Requirement& requirement, std::optional<RowError>& error) {
-    if (HWY_LIKELY(all(requirement.holds))) return;
-    const std::size_t row = at.row + hn::FindFirstTrue(Tag(), (!requirement.holds).lanes);
-    if (!error || row < error->row) error = {row, requirement.column, requirement.rule};
-  }
-
   static HWY_INLINE State<F> load(Cursor at, In states) {
     State<F> state;
     for (std::size_t j = 0; j < F::kWidth; ++j) state[j] = at.load(states[j]);
@@ -152,12 +155,6 @@ class ScalarFamily final : public Family {
   }
   static HWY_INLINE Hyperparameters broadcast(const Prior& prior) {
     return {prior.centre[0], prior.strength, prior.precision};
-  }
-
-  static void add(LogDensity density, Sums::Coordinate coordinate, Sums sums) {
-    sums.value() += density.value;
-    sums.gradient(coordinate) += density.slope;
-    sums.hessian(coordinate, coordinate) += density.curvature;
   }
 
   template <bool kWithPrecision>
@@ -180,9 +177,9 @@ class ScalarFamily final : public Family {
         total.tu += count * one.tu;
       }
     }
-    add({sum_of_lanes(total.value), sum_of_lanes(total.s), sum_of_lanes(total.ss)}, Sums::kStrength, sums);
-    add({0, sum_of_lanes(total.t), sum_of_lanes(total.tt)}, Sums::kPrecision, sums);
-    add({0, sum_of_lanes(total.u), sum_of_lanes(total.uu)}, Sums::kCentre, sums);
+    sums.add({sum_of_lanes(total.value), sum_of_lanes(total.s), sum_of_lanes(total.ss)}, Sums::kStrength);
+    sums.add({0, sum_of_lanes(total.t), sum_of_lanes(total.tt)}, Sums::kPrecision);
+    sums.add({0, sum_of_lanes(total.u), sum_of_lanes(total.uu)}, Sums::kCentre);
     sums.hessian(Sums::kStrength, Sums::kPrecision) += sum_of_lanes(total.st);
     sums.hessian(Sums::kStrength, Sums::kCentre) += sum_of_lanes(total.su);
     sums.hessian(Sums::kPrecision, Sums::kCentre) += sum_of_lanes(total.tu);

@@ -10,11 +10,16 @@
 namespace conjugo {
 namespace {
 
+void add_other_hyperpriors(const Family& family, const Prior& prior, Sums sums) {
+  if (family.scalar() != nullptr) family.scalar()->add_centre_prior(prior, sums);
+  sums.add(log_precision_prior(family.info(), prior.precision), Sums::kPrecision);
+}
+
 // strength / (strength + reference_size / 8) is uniform, so alpha - log 8 has the logistic density.
 Objective with_hyperprior(const Frame& frame, Objective likelihood) {
   return [frame, likelihood = std::move(likelihood)](const Vector& x) {
     const Expansion rest =
-        frame.expand(x, [&](const Prior& prior, Sums sums) { frame.family->add_log_hyperprior(prior, sums); });
+        frame.expand(x, [&](const Prior& prior, Sums sums) { add_other_hyperpriors(*frame.family, prior, sums); });
     Expansion at = likelihood(x);
     const double a = x[0] - std::log(8);
     const double slope = -std::tanh(a / 2);
@@ -133,14 +138,15 @@ bool keeps_centres_apart(const Problem& problem, const Slice& slice) {
 }
 
 // As a rule, one member per slice. A poorly known precision makes posteriors heavy-tailed, so then there is one per
-// precision too.
+// precision too; the centre's skew then shows beside those tails only on a log link.
 std::vector<MemberNodes> to_members(const Problem& problem, const std::vector<Slice>& slices, bool merge_all) {
   const Frame& frame = problem.frame;
   const double log_total = log_total_mass(slices);
   std::vector<MemberNodes> members;
   for (const Slice& slice : slices) {
     const bool by_precision = !frame.known_precision && ridge_along(slice.peak, 1).sd > 2 * kOneMemberSd;
-    const bool by_centre = keeps_centres_apart(problem, slice);
+    const bool by_centre =
+        (!by_precision || frame.family->info().link == Link::kLog) && keeps_centres_apart(problem, slice);
     bool starts_member = !merge_all || members.empty();
     for (PriorNode& node : to_nodes(frame, slice, log_total)) {
       if (starts_member || by_centre ||
@@ -159,6 +165,12 @@ std::vector<MemberNodes> to_members(const Problem& problem, const std::vector<Sl
 }
 
 }  // namespace
+
+LogDensity log_precision_prior(const FamilyInfo& info, double precision) {
+  if (info.precision_has_units) return {};
+  const double rest = 1 / (1 + precision);
+  return {-std::log1p(1 / precision), rest, -precision * rest * rest};
+}
 
 Learned learn_bayes(const Problem& problem) {
   const Frame& frame = problem.frame;

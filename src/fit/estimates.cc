@@ -1,6 +1,7 @@
 #include "fit/estimates.h"
 
 #include <cmath>
+#include <ranges>
 
 #include "core/parallel.h"
 
@@ -9,10 +10,17 @@ namespace {
 
 constexpr std::size_t kBulkFrom = 8000;
 
+void add_shrinkage(const Prior& prior, In states, const double* weights, double* shrinkage) {
+  for (std::size_t row = 0; row < states.rows; ++row) {
+    const double size = prior.precision * states[0][row];
+    shrinkage[row] += weights[row] * ((prior.strength + kTiny) / (prior.strength + kTiny + size));
+  }
+}
+
 // The posteriors of one block after another.
 class Posteriors {
  public:
-  Posteriors(const Family& family, const Law& law, const Learned& learned)
+  Posteriors(const ScalarFamily& family, const Law& law, const Learned& learned)
       : family_(family),
         law_(law),
         learned_(learned),
@@ -71,13 +79,6 @@ class Posteriors {
     density_t_ = t;
   }
 
-  static void add_shrinkage(const Prior& prior, In states, const double* weights, double* shrinkage) {
-    for (std::size_t row = 0; row < states.rows; ++row) {
-      const double size = prior.precision * states[0][row];
-      shrinkage[row] += weights[row] * ((prior.strength + kTiny) / (prior.strength + kTiny + size));
-    }
-  }
-
   static void normalise(Out mixtures, std::size_t members, double* total) {
     std::fill_n(total, mixtures.rows, 0);
     for (std::size_t j = 0; j < members; ++j) {
@@ -88,7 +89,7 @@ class Posteriors {
     }
   }
 
-  const Family& family_;
+  const ScalarFamily& family_;
   const Law& law_;
   const Learned& learned_;
   Scratch members_;
@@ -102,38 +103,60 @@ void fill(double* column, std::size_t rows, double value) {
   if (column != nullptr) std::fill_n(column, rows, value);
 }
 
+void estimate_vectors(const VectorFamily& family, const Learned& learned, const Blocks& states,
+                      const IntervalOptions& options, EstimateColumns out) {
+  const VectorFamily::Estimator estimator = family.estimator(options);
+  for_chunks(states.blocks(), 1, [&](std::size_t b, std::size_t /*end*/) {
+    const In block = states.block(b);
+    const EstimateColumns columns = out.from_row(b * kBlockRows);
+    estimator(learned.members, block, columns);
+    if (columns.shrinkage == nullptr) return;
+    fill(columns.shrinkage, block.rows, 0);
+    BlockColumn weights;
+    for (const auto& [prior, weight] : learned.members | std::views::join) {
+      weights.fill(weight);
+      add_shrinkage(prior, block, weights.data(), columns.shrinkage);
+    }
+  });
+}
+
 }  // namespace
 
 void estimate(const Family& family, const Learned& learned, const Blocks& states, double level, EstimateColumns out) {
-  const double centre = family.unlink(learned.mode.centre)[0];
+  const std::vector<double> centre = family.unlink(learned.mode.centre);
   if (learned.mode.strength == kInfinity) {
-    for (double* const column : {out.estimate, out.lower, out.upper}) fill(column, states.rows(), centre);
-    fill(out.sd, states.rows(), 0);
+    for (std::size_t j = 0; j < centre.size(); ++j) {
+      const EstimateColumns columns = out.from_row(j * out.stride);
+      for (double* const column : {columns.estimate, columns.lower, columns.upper})
+        fill(column, states.rows(), centre[j]);
+      fill(columns.sd, states.rows(), 0);
+    }
+    fill(out.radius, states.rows(), 0);
     fill(out.shrinkage, states.rows(), 1);
     return;
   }
 
-  const bool intervals = out.lower != nullptr || out.upper != nullptr;
-  const std::unique_ptr<Law> law = family.info().posterior_law(
-      {.level = level, .open_ends = !learned.plug_in, .bulk = intervals && states.rows() >= kBulkFrom});
+  const bool intervals = out.lower != nullptr || out.upper != nullptr || out.radius != nullptr;
+  const IntervalOptions options{
+      .level = level, .open_ends = !learned.plug_in, .bulk = intervals && states.rows() >= kBulkFrom};
+  if (family.vector() != nullptr) return estimate_vectors(*family.vector(), learned, states, options, out);
+  const std::unique_ptr<Law> law = family.info().posterior_law(options);
   for_chunks(states.blocks(), states.rows() < kBulkFrom ? 1 : kChunkBlocks, [&](std::size_t begin, std::size_t end) {
-    Posteriors posteriors(family, *law, learned);
+    Posteriors posteriors(*family.scalar(), *law, learned);
     BlockColumn unwanted;
     for (std::size_t b = begin; b < end; ++b) {
-      const auto in_block = [&](double* column, double* otherwise) {
-        return column == nullptr ? otherwise : column + b * kBlockRows;
-      };
-      const Mixtures mixtures = posteriors.of(states.block(b), in_block(out.shrinkage, nullptr));
-      law->describe(mixtures, in_block(out.estimate, nullptr), in_block(out.sd, nullptr));
-      if (intervals)
-        law->interval(mixtures, in_block(out.lower, unwanted.data()), in_block(out.upper, unwanted.data()));
+      const EstimateColumns columns = out.from_row(b * kBlockRows);
+      const auto or_unwanted = [&](double* column) { return column == nullptr ? unwanted.data() : column; };
+      const Mixtures mixtures = posteriors.of(states.block(b), columns.shrinkage);
+      law->describe(mixtures, columns.estimate, columns.sd);
+      if (intervals) law->interval(mixtures, or_unwanted(columns.lower), or_unwanted(columns.upper));
     }
   });
 
   // A maximum at the end of the range is every group's estimate, and the interval reaches it.
-  if (std::isinf(learned.mode.centre[0])) {
-    fill(out.estimate, states.rows(), centre);
-    fill(learned.mode.centre[0] < 0 ? out.lower : out.upper, states.rows(), centre);
+  if (learned.status == Status::kBoundary && std::isinf(learned.mode.centre[0])) {
+    fill(out.estimate, states.rows(), centre[0]);
+    fill(learned.mode.centre[0] < 0 ? out.lower : out.upper, states.rows(), centre[0]);
   }
 }
 

@@ -2,12 +2,15 @@
 
 #include <cmath>
 
+#include "conjugo/error.h"
+#include "fit/centre.h"
+
 namespace conjugo {
 namespace {
 
 bool any_group_has_an_estimate(const Problem& problem) {
   const Family& family = *problem.frame.family;
-  Scratch scratch(family.shape().centre);
+  Scratch scratch(family.shape().value);
   for (std::size_t b = 0; b < problem.groups.states->blocks(); ++b) {
     const In states = problem.groups.states->block(b);
     const Out raw = scratch.view(states.rows);
@@ -40,8 +43,11 @@ Learned without_direction(const Problem& problem) {
 
 Learned by_method(const Problem& problem, Method method, Status status) {
   if (method == Method::kBayes) return learn_bayes(problem);
+  if (method == Method::kAdm && problem.frame.family->vector() != nullptr) {
+    throw InputError("--method adm is for families with one coordinate. Use the default, --method bayes.");
+  }
   if (problem.pooled.boundary) return at_boundary(problem, *problem.pooled.boundary);
-  if (status == Status::kZeroResultant) return without_direction(problem);
+  if (status == Status::kZeroResultant && problem.frame.family->scalar() != nullptr) return without_direction(problem);
   return method == Method::kAdm ? learn_adm(problem) : learn_maximum_likelihood(problem, method == Method::kReml);
 }
 
@@ -57,6 +63,7 @@ Learned learn(const Problem& problem, Method method) {
     status = Status::kNotIdentified;
   }
   Learned learned = by_method(problem, method, status);
+  if (problem.frame.family->vector() != nullptr) settle_centres(problem, method == Method::kReml, learned);
   learned.log_marginal += problem.constant;
   if (status != Status::kOk) learned.status = status;
   return learned;

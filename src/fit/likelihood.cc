@@ -5,12 +5,14 @@
 #include <utility>
 
 #include "core/parallel.h"
+#include "fit/centre.h"
 
 namespace conjugo {
 
 Prior Frame::prior_at(const Vector& x) const {
   const double precision = known_precision ? *known_precision : std::exp(x[1]);
-  return {{x.begin() + centre(), x.end()}, precision * reference_size * std::exp(-x[0]), precision};
+  return {size() > centre() ? std::vector(x.begin() + centre(), x.end()) : start,
+          precision * reference_size * std::exp(-x[0]), precision};
 }
 
 bool Frame::contains(const Vector& x, double margin) const {
@@ -31,7 +33,7 @@ NewtonOptions Frame::newton(Index first_free, double tolerance) const {
 Expansion Frame::expand(const Vector& x, const std::function<void(const Prior&, Sums)>& add) const {
   Expansion at{x, -kInfinity, Vector::Zero(size()), Matrix::Zero(size(), size())};
   if (!contains(x)) return at;
-  const std::size_t coordinates = Sums::kCentre + family->shape().centre;
+  const std::size_t coordinates = Sums::kCentre + size() - centre();
   std::vector<double> cells(Sums::size(coordinates));
   const Sums sums{cells, coordinates};
   add(prior_at(x), sums);
@@ -54,27 +56,33 @@ Expansion Frame::expand(const Vector& x, const std::function<void(const Prior&, 
   return at;
 }
 
+void add_within_groups(const Frame& frame, const Groups& groups, double precision, Sums sums) {
+  const double residual = precision * groups.residual;
+  sums.value() -= residual;
+  sums.gradient(Sums::kPrecision) -= residual;
+  sums.hessian(Sums::kPrecision, Sums::kPrecision) -= residual;
+  if (frame.common_precision) frame.family->add_precision_terms(precision, groups.total_size, sums);
+}
+
 Objective marginal_likelihood(const Frame& frame, const Groups& groups) {
+  if (frame.family->vector() != nullptr) return settled_likelihood(frame, groups);
   return [frame, groups](const Vector& x) {
     return frame.expand(x, [&](const Prior& prior, Sums sums) {
       add_chunks(groups.states->blocks(), kChunkBlocks, sums.cells,
                  [&](std::size_t begin, std::size_t end, std::span<double> part) {
                    for (std::size_t b = begin; b < end; ++b) {
-                     frame.family->add_log_marginal(prior, groups.states->block(b),
-                                                    groups.copies ? groups.copies->block(b)[0] : nullptr,
-                                                    !frame.known_precision, {part, sums.coordinates});
+                     frame.family->scalar()->add_log_marginal(prior, groups.states->block(b),
+                                                              groups.copies ? groups.copies->block(b)[0] : nullptr,
+                                                              !frame.known_precision, {part, sums.coordinates});
                    }
                  });
-      const double residual = prior.precision * groups.residual;
-      sums.value() -= residual;
-      sums.gradient(Sums::kPrecision) -= residual;
-      sums.hessian(Sums::kPrecision, Sums::kPrecision) -= residual;
-      if (frame.common_precision) frame.family->add_precision_terms(prior.precision, groups.total_size, sums);
+      add_within_groups(frame, groups, prior.precision, sums);
     });
   };
 }
 
 double log_volume(const Frame& frame, Expansion at, Index first) {
+  if (frame.family->vector() != nullptr) return 0;
   // On the circle and the hyperbola a nearly flat integrand is far narrower than the Gaussian of its curvature. The
   // family's own law with that curvature has the right width there, and the Gaussian's once the curvature is large.
   if (frame.family->info().curved()) {
@@ -89,6 +97,7 @@ double log_volume(const Frame& frame, Expansion at, Index first) {
 }
 
 Objective with_volume(const Frame& frame, Objective objective, Index first) {
+  if (frame.family->vector() != nullptr) return objective;  // the family integrates its centre, and the rest is slight
   return [frame, objective = std::move(objective), first](const Vector& x) {
     Expansion at = objective(x);
     if (!at.is_finite()) return at;

@@ -15,13 +15,17 @@ struct Frame {
   bool common_precision = false;          // else each row's own is part of its state
   std::optional<double> known_precision;  // 1 where it is not common
 
+  // A centre of many coordinates is no part of x. It is settled anew for each x, from `start`.
+  std::vector<double> start;
+  bool integrates_centre = false;
+
   Index centre() const { return known_precision ? 1 : 2; }  // its first coordinate
-  Index size() const { return centre() + static_cast<Index>(family->shape().centre); }
+  Index size() const { return centre() + (family->scalar() == nullptr ? 0 : 1); }
 
   bool is_angle(Index coordinate) const { return coordinate >= centre() && family->info().angular(); }
   bool is_quadratic(Index coordinate) const { return coordinate >= centre() && family->info().quadratic(); }
 
-  Prior prior_at(const Vector& x) const;
+  Prior prior_at(const Vector& x) const;  // with `start` for a centre that is no part of x
 
   // Whether the hyperparameters are at least e^margin inside the range that the kernels can take.
   bool contains(const Vector& x, double margin = 0) const;
@@ -34,6 +38,9 @@ struct Frame {
 
 // The log marginal likelihood, but for Problem::constant.
 Objective marginal_likelihood(const Frame& frame, const Groups& groups);
+
+// Adds the terms that come from the spread within groups.
+void add_within_groups(const Frame& frame, const Groups& groups, double precision, Sums sums);
 
 // The log of the Laplace approximation to the integral over the coordinates from `first` on, less the log of the
 // integrand at its peak `at`.

@@ -35,6 +35,11 @@ Learned learn_maximum_likelihood(const Problem& problem, bool restricted) {
 
   Prior prior = frame.prior_at(best.x);
   if (status == Status::kCompletePooling) prior.strength = kInfinity;
+  const double drift = frame.family->info().link == Link::kLog ? ridge_along(best, 0).direction[frame.centre()] : 0;
+  if (status == Status::kNoPooling && std::abs(drift) > 0.5) {
+    // Strength times centre has a limit, which this last point of the scan holds to rounding.
+    return {Status::kUnboundedCentre, {{drift * kInfinity}, 0, prior.precision}, best.value, {{{prior, 1}}}, true};
+  }
   if (status == Status::kNoPooling) prior.strength = 0;
   Learned learned{status, prior, best.value, {{{prior, 1}}}, true};
   if (status == Status::kNoPooling && frame.family->info().angular()) learned.mode.centre = {kUndefined};

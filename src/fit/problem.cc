@@ -12,6 +12,8 @@ namespace {
 constexpr std::string_view kTooSpread =
     "the values lie too far apart for the {} family: its prior would be more diffuse than floating point can hold.";
 
+}  // namespace
+
 // As for a normal law: degrees of freedom over twice the residual deviance.
 double precision_from_replicates(const Design& design, const Survey& survey) {
   std::string flags;
@@ -20,15 +22,15 @@ double precision_from_replicates(const Design& design, const Survey& survey) {
                                          flags.empty() ? "" : flags + "or ");
   if (survey.rows == survey.groups) {
     throw InputError(fmt::format("no group has more than one row, {}{}.", advice,
-                                 design.by.empty() ? ", or group replicate rows with --by" : ""));
+                                 !design.keyed ? ", or group replicate rows with --by" : ""));
   }
   if (survey.residual == 0) throw InputError(fmt::format("the values do not vary within any group, {}.", advice));
-  return (1 - survey.groups / survey.rows) * survey.total_size / (2 * survey.residual);
+  const auto dimension = static_cast<double>(design.value.size());
+  return dimension * (1 - survey.groups / survey.rows) * survey.total_size / (2 * survey.residual);
 }
 
-}  // namespace
-
-Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& table, std::uint64_t seed)
+Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& table, bool integrates_centre,
+                 std::uint64_t seed)
     : survey(conjugo::survey(*table)), seed(seed) {
   const Family& family = *design.family;
   if (survey.groups == 0) throw InputError("every group has size 0, so there is nothing to learn a prior from.");
@@ -38,14 +40,15 @@ Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& 
   constant =
       design.log_marginal ? survey.log_base - (estimated ? 0 : design.common_precision * survey.residual) : kUndefined;
 
-  // Counts need the pooled rate itself. For the rest it is only a place to start.
-  const bool sample_will_do = !family.info().counts && groups.rows() > kSmallTable;
+  // Families with events need the pooled rate itself. For the rest it is only a place to start.
+  const bool sample_will_do = family.can_estimate_precision() && groups.rows() > kSmallTable;
   std::vector<double> total =
       pool(family, sample_will_do ? *subsample(groups, kSmallTable, seed).states : table->states);
   if (total[0] == 0) total = pool(family, table->states);
   pooled = family.pooled(total);
 
-  if (auto distinct = family.info().counts ? find_distinct(table->states) : std::nullopt) {
+  if (auto distinct =
+          family.info().counts && family.scalar() != nullptr ? find_distinct(table->states) : std::nullopt) {
     groups.states = distinct->states;
     groups.copies = distinct->copies;
     state_of_group = std::move(distinct->of_group);
@@ -55,20 +58,17 @@ Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& 
   frame = {.family = &family,
            .reference_size = std::max(std::exp(survey.sum_log_size / survey.groups), pooled.size_of_one_event),
            .common_precision = design.precision_mode != PrecisionMode::kPerRow,
-           .known_precision = estimated ? std::nullopt : std::optional(precision)};
+           .known_precision = estimated ? std::nullopt : std::optional(precision),
+           .start = pooled.centre,
+           .integrates_centre = integrates_centre};
 
-  // A precision that is a pure number has a scale of its own: a prior is diffuse below strength 1 and sharp above.
-  double least = survey.least_size;
-  double most = survey.total_size;
-  if (!family.info().quadratic()) {
-    const double natural = family.info().counts ? pooled.size_of_one_event : 1 / precision;
-    least = std::min(least, natural);
-    most = std::max(most, natural);
-  }
+  const double natural = pooled.natural_strength / precision;
+  const double least = natural > 0 ? std::min(survey.least_size, natural) : survey.least_size;
+  const double most = std::max(survey.total_size, natural);
   pooled_alpha = std::log(frame.reference_size) - std::log(most) - 2;
   start = Vector::Constant(frame.size(), std::log(precision));
   start[0] = std::log(frame.reference_size) - std::log(least) + 2;
-  std::ranges::copy(pooled.centre, start.begin() + frame.centre());
+  if (family.scalar() != nullptr) std::ranges::copy(pooled.centre, start.begin() + frame.centre());
 }
 
 void require_maximum(const Frame& frame, const Expansion& peak) {

@@ -16,7 +16,8 @@ inline constexpr std::size_t kSmallTable = 2048;
 
 struct Problem {
   // Throws InputError if the groups cannot support a fit.
-  Problem(const Design& design, const std::shared_ptr<const GroupTable>& table, std::uint64_t seed);
+  Problem(const Design& design, const std::shared_ptr<const GroupTable>& table, bool integrates_centre,
+          std::uint64_t seed);
 
   Frame frame;
   Survey survey;
@@ -29,14 +30,6 @@ struct Problem {
   std::uint64_t seed;
 };
 
-struct PriorNode {
-  Prior prior;
-  double weight = 0;
-};
-
-// A group's posteriors under the nodes of one member are merged by their moments. The members stay a mixture.
-using MemberNodes = std::vector<PriorNode>;
-
 struct Learned {
   Status status = Status::kOk;
   Prior mode;
@@ -45,6 +38,9 @@ struct Learned {
   bool plug_in = false;  // the intervals take the mode for the truth
   std::optional<double> adm_information;
 };
+
+// A first estimate of a common precision. Throws InputError if the rows hold none.
+double precision_from_replicates(const Design& design, const Survey& survey);
 
 // Throws InputError unless `peak` is a maximum that the kernels can represent.
 void require_maximum(const Frame& frame, const Expansion& peak);

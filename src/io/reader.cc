@@ -20,6 +20,8 @@ namespace {
 // label NA, though, so such a file is read again as text when it meets one.
 constexpr std::int64_t kLargeFile = std::int64_t{1} << 22;
 
+constexpr std::size_t kMostListElements = 100'000;  // far past any limit, which the library then names
+
 // The first part of DuckDB's message, on one line, without its advice about options that our users do not have.
 std::string explain(const InputFile& input, std::string message) {
   if (message.starts_with(prefix(input.name))) message.erase(0, prefix(input.name).size());
@@ -78,36 +80,91 @@ bool is_numeric(std::string_view type) {
          type.ends_with("INTEGER") || (type.starts_with("DECIMAL") && type.ends_with(')'));
 }
 
-// Parquet and JSON Lines name their own columns.
-std::string typed_query(Database& database, const InputFile& input, const std::vector<ColumnUse>& uses) {
-  const bool parquet = input.format == Format::kParquet;
-  const std::string source =
-      parquet ? fmt::format("read_parquet('{}'", input.file.path())
-              : fmt::format("read_json('{}', compression = '{}', records = true", input.file.path(), input.compression);
-  const auto described = database.rows(fmt::format("SELECT column_name, column_type FROM (DESCRIBE FROM {}{}))", source,
-                                                   parquet ? "" : ", maximum_depth = 1, map_inference_threshold = -1"));
-  std::vector<std::string> names(described.size());
-  std::ranges::transform(described, names.begin(), [](const auto& row) { return row[0]; });
+struct ListColumn {
+  std::string name;
+  std::vector<std::string> elements;
+};
 
-  std::vector<std::string> selected;
-  std::vector<std::string> as_text;
-  for (const auto& [name, is_label] : uses) {
-    const bool numeric = is_numeric(described[find_column(name, names, "")][1]) && parquet && !is_label;
-    selected.push_back(fmt::format("CAST({0} AS {1}) AS {0}", sql_name(name), numeric ? "DOUBLE" : "VARCHAR"));
-    as_text.push_back(sql_name(name) + ": 'VARCHAR'");
+// Parquet and JSON Lines name their own columns.
+struct TypedFile {
+  bool parquet;
+  std::string source;
+  std::vector<std::string> names;
+  std::vector<std::string> types;
+
+  TypedFile(Database& database, const InputFile& input)
+      : parquet(input.format == Format::kParquet),
+        source(parquet ? fmt::format("read_parquet('{}'", input.file.path())
+                       : fmt::format("read_json('{}', compression = '{}', records = true", input.file.path(),
+                                     input.compression)) {
+    for (const auto& row :
+         database.rows(fmt::format("SELECT column_name, column_type FROM (DESCRIBE FROM {}{}))", source,
+                                   parquet ? "" : ", maximum_depth = 1, map_inference_threshold = -1"))) {
+      names.push_back(row[0]);
+      types.push_back(row[1]);
+    }
   }
-  return fmt::format("SELECT {} FROM {}{})", fmt::join(selected, ", "), source,
-                     parquet ? "" : fmt::format(", columns = {{{}}}", fmt::join(as_text, ", ")));
+
+  const std::string& type_of(const std::string& name) const { return types[find_column(name, names, "")]; }
+
+  // The first list that is not null sets the length.
+  ListColumn as_list(Database& database, const std::string& name) const {
+    ListColumn list{name};
+    if (!parquet || !type_of(name).ends_with(']')) return list;
+    const auto first =
+        database.rows(fmt::format("SELECT len({0}) FROM {1}) WHERE {0} IS NOT NULL LIMIT 1", sql_name(name), source));
+    const std::size_t length = first.empty() ? 0 : std::stoul(first[0][0]);
+    if (length == 0) throw InputError(fmt::format("the first list in column {} is empty.", quote(name)));
+    for (std::size_t j = 1; j <= std::min(length, kMostListElements); ++j)
+      list.elements.push_back(fmt::format("{}_{}", name, j));
+    return list;
+  }
+
+  std::string query(const std::vector<ColumnUse>& uses, const ListColumn& list) const {
+    std::vector<std::string> selected;
+    std::vector<std::string> as_text;
+    for (const std::string& element : list.elements) {
+      selected.push_back(
+          fmt::format("CAST({}[{}] AS DOUBLE) AS {}", sql_name(list.name), selected.size() + 1, sql_name(element)));
+    }
+    for (const auto& [name, is_label] : uses) {
+      if (std::ranges::count(list.elements, name) > 0) continue;
+      const bool numeric = is_numeric(type_of(name)) && parquet && !is_label;
+      selected.push_back(fmt::format("CAST({0} AS {1}) AS {0}", sql_name(name), numeric ? "DOUBLE" : "VARCHAR"));
+      as_text.push_back(sql_name(name) + ": 'VARCHAR'");
+    }
+    const std::string same_length =
+        fmt::format(" WHERE CASE WHEN len({0}) <> {1} THEN error({2} || len({0}) || '.') ELSE true END",
+                    sql_name(list.name), list.elements.size(),
+                    sql_text(fmt::format("the lists in column {} must all have {} elements, and one has ",
+                                         quote(list.name), list.elements.size())));
+    return fmt::format("SELECT {} FROM {}{}){}", fmt::join(selected, ", "), source,
+                       parquet ? "" : fmt::format(", columns = {{{}}}", fmt::join(as_text, ", ")),
+                       list.elements.empty() ? "" : same_length);
+  }
+};
+
+ListColumn find_list(Database& database, const InputFile& input, const DataOptions& data) {
+  if (input.format != Format::kParquet || data.value.size() != 1) return {};
+  try {
+    return TypedFile(database, input).as_list(database, data.value[0]);
+  } catch (const InputError& error) {
+    throw InputError(explain(input, error.what()));
+  }
 }
 
 }  // namespace
 
-Summary summarize_files(std::span<const std::string> paths, const std::string& format, const DataOptions& data,
-                        ReadOptions options) {
-  Summary summary(data);
-  Database database(options.threads);
-  const std::vector<ColumnUse> uses = summary.columns();
+Summary summarize_files(std::span<const std::string> paths, const std::string& format, DataOptions data,
+                        const std::function<void(const Summary&)>& check, ReadOptions options) {
+  Database database(std::max(options.threads, 0));
   std::vector<std::unique_ptr<InputFile>> inputs(paths.size());
+  inputs[0] = std::make_unique<InputFile>(paths[0], format);
+  const ListColumn list = find_list(database, *inputs[0], data);
+  if (!list.elements.empty()) data.value = list.elements;
+  Summary summary(data);
+  check(summary);
+  const std::vector<ColumnUse> uses = summary.columns();
   bool try_doubles = true;
   for (std::size_t i = 0; i < paths.size();) {
     if (!inputs[i]) inputs[i] = std::make_unique<InputFile>(paths[i], format);
@@ -118,7 +175,7 @@ Summary summarize_files(std::span<const std::string> paths, const std::string& f
     try {
       const ArrowArrayStream rows =
           database.query(input.format == Format::kCsv ? csv_query(database, input, uses, as_doubles)
-                                                      : typed_query(database, input, uses));
+                                                      : TypedFile(database, input).query(uses, list));
       summary.add(options.threads == 1 ? rows : read_ahead(rows), options);
     } catch (const InputError& error) {
       if (!as_doubles) throw InputError(explain(input, error.what()));

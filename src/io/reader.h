@@ -7,8 +7,9 @@
 
 namespace conjugo {
 
-// Streams the files, in order, into one summary. `format` is as for InputFile.
-Summary summarize_files(std::span<const std::string> paths, const std::string& format, const DataOptions& data,
-                        ReadOptions options);
+// Streams the files, in order, into one summary. `format` is as for InputFile. A list column in `value` becomes the
+// columns NAME_1, NAME_2 and so on. `check` sees the summary while it is still empty.
+Summary summarize_files(std::span<const std::string> paths, const std::string& format, DataOptions data,
+                        const std::function<void(const Summary&)>& check, ReadOptions options);
 
 }  // namespace conjugo

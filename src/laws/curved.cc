@@ -13,8 +13,6 @@ HWY_BEFORE_NAMESPACE();
 namespace conjugo::HWY_NAMESPACE {
 namespace {
 
-HWY_INLINE Real floored(Real concentration) { return select(concentration < 1e-100, 1e-100, concentration); }
-
 template <class G>
 struct CurvedLaw {
   static constexpr bool kPeriodic = G::kSign > 0;
@@ -143,6 +141,19 @@ struct HyperbolaLaw : CurvedLaw<Hyperbola> {
   static Real sd(const Members& members) { return sqrt(mix_moments<moments>(members).variance); }
 };
 
+// The law of e^mu. The exponential of the offset has mean A, and mean square 1 + 2 A / concentration.
+struct HarmonicLaw : CurvedLaw<Hyperbola> {
+  static Moments moments(Member law) {
+    const Real x = floored(law.second);
+    const auto [log_z, ratio] = bessel_k(x);
+    return {estimate(law) * ratio, square(estimate(law) / x) * (log_z.second + x * ratio)};
+  }
+  static Real estimate(Member law) { return exp(law.first); }
+  static Real sd(const Members& members) { return sqrt(mix_moments<moments>(members).variance); }
+  static Real at(Member law, Real offset) { return exp(law.first + offset); }
+};
+
+std::unique_ptr<Law> harmonic_law_on_target(const IntervalOptions& options) { return make_law<HarmonicLaw>(options); }
 std::unique_ptr<Law> von_mises_law_on_target(const IntervalOptions& options) { return make_law<VonMisesLaw>(options); }
 std::unique_ptr<Law> hyperbola_law_on_target(const IntervalOptions& options) { return make_law<HyperbolaLaw>(options); }
 
@@ -152,3 +163,4 @@ HWY_AFTER_NAMESPACE();
 
 CONJUGO_DISPATCH(std::unique_ptr<Law>, von_mises_law, IntervalOptions)
 CONJUGO_DISPATCH(std::unique_ptr<Law>, hyperbola_law, IntervalOptions)
+CONJUGO_DISPATCH(std::unique_ptr<Law>, harmonic_law, IntervalOptions)

@@ -51,5 +51,12 @@ std::unique_ptr<Law> inverse_gamma_law(const IntervalOptions&);  // shape and ra
 std::unique_ptr<Law> beta_law(const IntervalOptions&);           // a, b
 std::unique_ptr<Law> von_mises_law(const IntervalOptions&);      // direction, concentration
 std::unique_ptr<Law> hyperbola_law(const IntervalOptions&);      // centre, concentration
+std::unique_ptr<Law> harmonic_law(const IntervalOptions&);       // the same two, of the logarithm
+
+// By centre and strength.
+std::unique_ptr<Law> beta_prime_law(const IntervalOptions&);
+std::unique_ptr<Law> inverse_gaussian_mean_law(const IntervalOptions&);
+std::unique_ptr<Law> tweedie_mean_law(const IntervalOptions&);
+std::unique_ptr<Law> pearson_iv_law(const IntervalOptions&);
 
 }  // namespace conjugo

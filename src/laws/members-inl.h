@@ -20,6 +20,9 @@ struct Member {
   Real second;
 };
 
+// A shape or concentration of zero is a limit, which this floor reproduces.
+HWY_INLINE Real floored(Real shape) { return select(shape < 1e-100, 1e-100, shape); }
+
 // The mixtures of one vector of rows.
 struct Members {
   Mixtures mixtures;

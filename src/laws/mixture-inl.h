@@ -17,6 +17,8 @@ namespace conjugo::HWY_NAMESPACE {
 
 template <LawKernel L>
 class MixtureLaw final : public Law {
+  using Ready = Part<decltype(L::tails(Member()))>;
+
  public:
   explicit MixtureLaw(const IntervalOptions& options) : options_(options) {
     const double tail = (1 - options.level) / 2;
@@ -46,7 +48,7 @@ class MixtureLaw final : public Law {
 
   void interval(Mixtures mixtures, double* lower, double* upper) const override {
     if (mixtures.members == 1) return single_intervals(mixtures, lower, upper);
-    Buffer<Part<L>> parts(mixtures.members);
+    Buffer<Ready> parts(mixtures.members);
     for (Cursor at(mixtures.block.rows); at; ++at) {
       const Members members{mixtures, at};
       const Member origin = L::collapse(members);
@@ -59,22 +61,18 @@ class MixtureLaw final : public Law {
   }
 
  private:
-  static constexpr double kSingleTolerance = 5e-5;
-  static constexpr double kMixtureTolerance = 4e-3;
-  static constexpr double kBulkTolerance = 0.12;
-
   static HWY_INLINE Member collapsed(const Members& members) {
     return members.size() == 1 ? members[0] : L::collapse(members);
   }
 
-  Interval solve(std::span<const Part<L>> parts, Member origin, double tolerance) const {
-    return {solve_quantile(parts, lower_, L::guess(origin, lower_), tolerance),
-            solve_quantile(parts, upper_, L::guess(origin, upper_), tolerance)};
+  Interval solve(std::span<const Ready> parts, Member origin, double tolerance) const {
+    return {solve_quantile<Periodic<L>>(parts, lower_, L::guess(origin, lower_), tolerance),
+            solve_quantile<Periodic<L>>(parts, upper_, L::guess(origin, upper_), tolerance)};
   }
 
   HWY_INLINE Interval solve_single(Member member) const {
     if constexpr (GuessIsExact<L>) return {L::guess(member, lower_).offset, L::guess(member, upper_).offset};
-    const Part<L> only{1, 0, L::tails(member)};
+    const Ready only{1, 0, L::tails(member)};
     return solve({&only, 1}, member, kSingleTolerance);
   }
 

@@ -14,17 +14,17 @@ HWY_BEFORE_NAMESPACE();
 namespace conjugo::HWY_NAMESPACE {
 
 // A member made ready for repeated evaluation.
-template <LawKernel L>
+template <class Tails>
 struct Part {
   Real weight;
   Real distance;  // of its mode from the origin of the offsets
-  decltype(L::tails(Member())) tails;
+  Tails tails;
 };
 
-template <LawKernel L>
-HWY_INLINE TailValues mixed_tails(std::span<const Part<L>> parts, Real offset) {
+template <class Tails>
+HWY_INLINE TailValues mixed_tails(std::span<const Part<Tails>> parts, Real offset) {
   TailValues sum{};
-  for (const Part<L>& part : parts) {
+  for (const Part<Tails>& part : parts) {
     const TailValues one = part.tails(offset - part.distance);
     sum.lower += part.weight * one.lower;
     sum.upper += part.weight * one.upper;
@@ -35,17 +35,21 @@ HWY_INLINE TailValues mixed_tails(std::span<const Part<L>> parts, Real offset) {
   return sum;
 }
 
+inline constexpr double kSingleTolerance = 5e-5;
+inline constexpr double kMixtureTolerance = 4e-3;
+inline constexpr double kBulkTolerance = 0.12;
+
 // Halley's method on the log of the tail, inside a bracket that it falls back on. A lane stops once that log is
 // within `tolerance` of its aim, and the last step leaves an error of about tolerance^3. Stopped lanes do not move, so
 // a result does not depend on its neighbours.
-template <LawKernel L>
-Real solve_quantile(std::span<const Part<L>> parts, Target target, Guess guess, double tolerance) {
+template <bool kPeriodic, class Tails>
+Real solve_quantile(std::span<const Part<Tails>> parts, Target target, Guess guess, double tolerance) {
   constexpr int kMaxSteps = 300;
   const double sign = target.upper ? -1 : 1;
-  Real low = Periodic<L> ? -kPi : -kInfinity;
+  Real low = kPeriodic ? -kPi : -kInfinity;
   Real high = -low;
   Real before_cut = 0;
-  if (Periodic<L> && parts.size() > 1) before_cut = mixed_tails(parts, low).lower;
+  if (kPeriodic && parts.size() > 1) before_cut = mixed_tails(parts, low).lower;
 
   auto [offset, reach] = guess;
   Mask done = is_nan(offset);

@@ -11,18 +11,20 @@
 HWY_BEFORE_NAMESPACE();
 namespace conjugo::HWY_NAMESPACE {
 
+// Stirling's series in 1 / x^2, and those of its scaled derivatives.
+inline constexpr std::array kStirling{1. / 12, -1. / 360, 1. / 1260, -1. / 1680, 1. / 1188, -691. / 360360, 1. / 156};
+inline constexpr std::array kStirlingFirst{1. / 12, -1. / 120, 1. / 252, -1. / 240, 1. / 132, -691. / 32760, 1. / 12};
+inline constexpr std::array kStirlingSecond{1. / 6, -1. / 30, 1. / 42, -1. / 30, 5. / 66, -691. / 2730, 7. / 6};
+
 // w(x) = log Gamma(x) - x log x + x, the log normaliser of a gamma law written with its deviance. x >= 1e-300.
 // Stirling's series from 10 up; below, the same at x + 10 and the product P = x (x + 1) ... (x + 9), which is a
 // quintic in t = x (x + 9).
 HWY_INLINE Smooth scaled_log_gamma(Real x) {
-  constexpr std::array kValue{1. / 12, -1. / 360, 1. / 1260, -1. / 1680, 1. / 1188, -691. / 360360, 1. / 156};
-  constexpr std::array kFirst{1. / 12, -1. / 120, 1. / 252, -1. / 240, 1. / 132, -691. / 32760, 1. / 12};
-  constexpr std::array kSecond{1. / 6, -1. / 30, 1. / 42, -1. / 30, 5. / 66, -691. / 2730, 7. / 6};
   const Mask small = x < 10;
   const Real z = select(small, x + 10, x);
   const Real r = 1 / z;
-  Smooth w{kLogTurn / 2 + r * polynomial(r * r, kValue), -0.5 - r * polynomial(r * r, kFirst),
-           0.5 + r * polynomial(r * r, kSecond)};
+  Smooth w{kLogTurn / 2 + r * polynomial(r * r, kStirling), -0.5 - r * polynomial(r * r, kStirlingFirst),
+           0.5 + r * polynomial(r * r, kStirlingSecond)};
   Real factor = sqrt(r);
   if (any(small)) {
     const Real t = x * (x + 9);

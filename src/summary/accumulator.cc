@@ -28,7 +28,7 @@ void Accumulator::add(ArrowArrayStream& rows, const ReadOptions& options) {
     Owned<ArrowArray> batch;
     check_stream(rows.get_next(&rows, &batch), rows, options.source);
     if (batch.release == nullptr) break;
-    if (design_.by.empty()) {
+    if (!design_.keyed) {
       add_as_groups(binding, batch, rows_before);
     } else {
       add_to_groups(binding, batch, rows_before);
@@ -107,9 +107,10 @@ void Accumulator::add_as_groups(const Binding& binding, const ArrowArray& batch,
 
 std::optional<Accumulator::Total> Accumulator::find_total() const {
   const auto group = keys_.find_total(design_.by.size());
-  if (!group || keys_.size() < 3) return std::nullopt;  // one other group would equal it by chance too often
+  if (!group || keys_.size() < 3 || design_.family->info().has_radius())
+    return std::nullopt;  // one other group would equal it by chance too often
   const auto table = keyed_groups(keys_.size());
-  Scratch scratch(design_.family->shape().centre);
+  Scratch scratch(design_.family->shape().value);
   double own = 0;
   double others = 0;
   for (std::size_t b = 0; b < table->states.blocks(); ++b) {
@@ -141,11 +142,11 @@ std::shared_ptr<GroupTable> Accumulator::keyed_groups(std::size_t leave_out) con
 }
 
 std::shared_ptr<const GroupTable> Accumulator::groups() const {
-  return design_.by.empty() ? rows_as_groups_ : keyed_groups(total_ ? total_->group : keys_.size());
+  return !design_.keyed ? rows_as_groups_ : keyed_groups(total_ ? total_->group : keys_.size());
 }
 
 std::vector<Column> Accumulator::labels() const {
-  if (!design_.by.empty()) return keys_.labels(design_.by, total_ ? total_->group : keys_.size());
+  if (design_.keyed) return keys_.labels(design_.by, total_ ? total_->group : keys_.size());
   const auto numbers = std::make_shared<Buffer<std::int64_t>>(rows_as_groups_->states.rows());
   auto next_skipped = skipped_.begin();
   std::int64_t row = 0;

@@ -28,6 +28,7 @@ struct Design {
   std::shared_ptr<const Family> family;
   std::vector<std::string> value;
   std::vector<std::string> by;
+  bool keyed = false;  // else each row is a group
   Source weight;
   Source row_precision;
   PrecisionScale precision_scale = PrecisionScale::kPrecision;
@@ -35,7 +36,7 @@ struct Design {
   double common_precision = 1;
   bool log_marginal = true;
   std::string units;
-  double turn = kTurn;  // a full circle in those units
+  double turn = kTurn;  // an angle's period in those units
 
   bool needs_ledger() const { return log_marginal || precision_mode == PrecisionMode::kEstimated; }
 };

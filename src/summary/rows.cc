@@ -94,7 +94,7 @@ void RowReader::convert(Out rows) const {
 
 std::string_view RowReader::range_rule(std::size_t column) const {
   if (column == kWeightColumn) return "a weight must be 0, or from 1e-100 to 1e100";
-  if (column != kPrecisionColumn) return "a value must be finite, and at most 1e100 in size";
+  if (column >= kValueColumn) return "a value must be finite, and at most 1e100 in size";
   if (binding_.design.precision_scale == PrecisionScale::kStandardError) {
     return "a standard error must be above 0 (at least 1e-50, and at most 1e50 unless it is inf)";
   }

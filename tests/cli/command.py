@@ -31,31 +31,39 @@ class Result:
         return float(self.model["components"][0]["strength"])
 
 
+def is_result(name):
+    return name.split("_")[0] in [*RESULTS, "radius", "strength", "log"] and not name.endswith("_group")
+
+
 def run(*arguments, **options):
     return subprocess.run(["conjugo", *map(str, arguments)], capture_output=True, timeout=120, **options)
 
 
-def fit_arguments(source, family, flags):
+def fit_arguments(source, family, flags, verb="fit"):
     """`source` is a path, a list of them, or a dict of columns."""
     if isinstance(source, dict):
         pl.DataFrame(source, strict=False).write_csv("table.csv")
         source = "table.csv"
-    arguments = ["fit", *(source if isinstance(source, list) else [source]), "--family", family]
+    arguments = [verb, *(source if isinstance(source, list) else [source]), "--family", family]
     for flag, value in flags.items():
         arguments += [f"--{flag}", value]
     return arguments
 
 
-def fit(source, family, stdin=None, **flags):
-    done = run(*fit_arguments(source, family, flags), "--model", "model.json", input=stdin)
+def fit(source, family, stdin=None, verb="fit", **flags):
+    done = run(*fit_arguments(source, family, flags, verb), "--model", "model.json", input=stdin)
     assert done.returncode == 0, done.stderr
     groups = pl.read_csv(io.BytesIO(done.stdout), infer_schema=False)
-    groups = groups.with_columns(pl.col(name).cast(pl.Float64) for name in groups.columns if name in RESULTS)
+    groups = groups.with_columns(pl.col(name).cast(pl.Float64) for name in groups.columns if is_result(name))
     return Result(groups, json.loads(Path("model.json").read_text()), done.stderr.decode())
 
 
-def refusal(source, family, **flags):
-    done = run(*fit_arguments(source, family, flags))
+def update(source, family, **flags):
+    return fit(source, family, verb="update", **flags)
+
+
+def refusal(source, family, verb="fit", **flags):
+    done = run(*fit_arguments(source, family, flags, verb))
     assert (done.returncode, done.stdout) == (2, b""), done.stderr
     assert done.stderr.count(b"\n") == 1
     return done.stderr.decode()

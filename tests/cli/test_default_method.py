@@ -123,7 +123,7 @@ def test_the_model_file_reproduces_the_estimates():
 
 def test_coverage_in_a_short_simulation():
     """A cell here has a standard error near one point, so it is each row's average that is held to the promise."""
-    output = subprocess.check_output(["conjugo_coverage", "5", "5", "30"], text=True)
+    output = subprocess.check_output(["conjugo_coverage", "6", "5", "30"], text=True)
     default, plug_in = (
         np.array(
             [
@@ -134,7 +134,7 @@ def test_coverage_in_a_short_simulation():
         )
         for table in output.split("## ")[1:]
     )
-    assert default.shape == (12, 8)
+    assert default.shape == (24, 8)
     assert np.all(default.mean(axis=1) >= 93)
     moderate = default[:, [0, 1, 4, 5]].mean(axis=1)
     assert np.all((moderate >= 93) & (moderate <= 97))

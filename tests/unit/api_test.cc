@@ -36,7 +36,7 @@ struct LongTable {
   }
   Fit fitted(int threads) const {
     return fit(Table{{{"y", counts}, {"e", exposures}}}.stream(122'880),
-               {.family = "poisson", .value = {"y"}, .exposure = "e"}, {.threads = threads});
+               {.family = "poisson", .value = {"y"}, .exposure = "e"}, {.results = {.threads = threads}});
   }
 };
 

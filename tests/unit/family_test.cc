@@ -14,12 +14,14 @@ constexpr std::size_t kRows = 21;
 
 class EveryFamily : public testing::TestWithParam<std::string> {
  protected:
+  static std::unique_ptr<Family> make() { return make_family(GetParam(), {.value_columns = 3}); }
+
   // Small whole numbers, with no value above its precision, are valid in every family.
   static Blocks lifted_rows(const Family& family) {
     std::mt19937_64 random(7);
     Blocks rows(kValueColumn + family.shape().value, kRows);
     for (std::size_t i = 0; i < kRows; ++i) {
-      rows.at(i, kPrecisionColumn) = static_cast<double>(3 + random() % 20);
+      rows.at(i, kPrecisionColumn) = family.info().link == Link::kSimplex ? 1 : static_cast<double>(3 + random() % 20);
       rows.at(i, kWeightColumn) = std::uniform_real_distribution<>(0.2, 2)(random);
       for (std::size_t j = kValueColumn; j < rows.width(); ++j) rows.at(i, j) = static_cast<double>(1 + random() % 3);
     }
@@ -42,7 +44,7 @@ class EveryFamily : public testing::TestWithParam<std::string> {
 
 TEST_P(EveryFamily, OrderOfRowsDoesNotMatter) {
   on_each_target([] {
-    const auto family = make_family(GetParam());
+    const auto family = make();
     const Blocks lifted = lifted_rows(*family);
     std::vector<std::size_t> order(kRows);
     std::iota(order.begin(), order.end(), 0);
@@ -56,15 +58,19 @@ TEST_P(EveryFamily, OrderOfRowsDoesNotMatter) {
 
 TEST_P(EveryFamily, DerivativesMatchDifferences) {
   on_each_target([] {
-    const auto family = make_family(GetParam());
+    const auto family = make();
     const Blocks lifted = lifted_rows(*family);
     const auto states = std::make_shared<Blocks>(family->shape().state, kRows);
     states->write(0, lifted.block(0).from(1));
-    const bool estimated = !family->info().counts;
-    const Frame frame{family.get(), 10, estimated, estimated ? std::nullopt : std::optional(1.0)};
+    const bool estimated = family->can_estimate_precision();
+    const Frame frame{family.get(), 10, estimated, estimated ? std::nullopt : std::optional(1.0),
+                      family->pooled(pool(*family, *states)).centre};
+    const double tolerance = family->scalar() != nullptr ? 1e-7 : 1e-5;  // else the Hessian is itself a difference
     const Objective likelihood = marginal_likelihood(frame, {states, nullptr, 100, 3});
     const Objective hyperprior = [&](const Vector& x) {
-      return frame.expand(x, [&](const Prior& prior, Sums sums) { family->add_log_hyperprior(prior, sums); });
+      return frame.expand(x, [&](const Prior& prior, Sums sums) {
+        if (family->scalar() != nullptr) family->scalar()->add_centre_prior(prior, sums);
+      });
     };
     for (const Objective& objective : {likelihood, hyperprior}) {
       for (const double alpha : {-12.0, -2.0, 0.3, 5.0}) {
@@ -79,7 +85,7 @@ TEST_P(EveryFamily, DerivativesMatchDifferences) {
               << alpha << ' ' << i;
           for (Index j = 0; j < x.size(); ++j) {
             const double difference = (ahead.gradient[j] - behind.gradient[j]) / (2 * kStep);
-            EXPECT_TRUE(is_close(at.hessian(i, j), difference, 1e-7, 1e-7)) << alpha << ' ' << i << ' ' << j;
+            EXPECT_TRUE(is_close(at.hessian(i, j), difference, tolerance, tolerance)) << alpha << ' ' << i << ' ' << j;
           }
         }
       }
@@ -90,7 +96,7 @@ TEST_P(EveryFamily, DerivativesMatchDifferences) {
 // With an infinitely strong prior, rows are independent. So a group's likelihood must be that of its rows as groups.
 TEST_P(EveryFamily, ResidualCompletesTheLikelihood) {
   on_each_target([] {
-    const auto family = make_family(GetParam());
+    const auto family = make();
     const std::size_t width = family->shape().state;
     const Blocks lifted = lifted_rows(*family);
     std::vector<std::size_t> order(kRows);
@@ -100,7 +106,7 @@ TEST_P(EveryFamily, ResidualCompletesTheLikelihood) {
     apart->write(0, lifted.block(0).from(1));
     const auto together = std::make_shared<Blocks>(width, 1);
     for (std::size_t j = 0; j < width; ++j) together->at(0, j) = record[j];
-    const Frame frame{family.get(), 1, false, 1.0};
+    const Frame frame{family.get(), 1, false, 1.0, family->pooled(pool(*family, *apart)).centre};
     Vector x = Vector::Constant(frame.size(), 0.3);
     x[0] = -50;
     EXPECT_TRUE(is_close(marginal_likelihood(frame, {together, nullptr, 0, record[width + kResidualColumn]})(x).value,

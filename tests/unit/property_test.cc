@@ -19,8 +19,8 @@ struct WildTable {
     std::mt19937_64 random(seed);
     const auto uniform = [&](double low, double high) { return std::uniform_real_distribution<>(low, high)(random); };
     const auto normal = [&] { return std::normal_distribution<>()(random); };
-    const bool counts = family == "poisson" || family == "binomial";
-    estimated = !counts && seed % 2 == 0;
+    const bool counts = family == "poisson" || family.ends_with("binomial");
+    estimated = !counts && family != "tweedie" && family != "ghs" && seed % 2 == 0;
     const double typical = uniform(-2, 12);
     const double range = std::exp(uniform(-3, 2));
     const double between = std::exp(uniform(-8, 1.5));
@@ -31,11 +31,13 @@ struct WildTable {
       for (int row = 0, rows = 1 + static_cast<int>(random() % 3) + (estimated && g == 0 ? 1 : 0); row < rows; ++row) {
         double size = std::exp(typical + range * uniform(-2, 2));
         double x = truth + (estimated ? within : std::min(1 / std::sqrt(size), 3.0)) * normal();
-        if (family == "gamma") x = std::exp(x);
+        if (family == "gamma" || family == "inverse-gaussian" || family == "tweedie" || family == "harmonic")
+          x = std::exp(x);
+        if (family == "tweedie" && uniform(0, size) < 0.5) x = 0;
         if (family == "binomial") size = std::ceil(size);
         if (counts) {
-          const double mean = size * (family == "poisson" ? std::exp(truth) : 1 / (1 + std::exp(-truth)));
-          x = std::clamp(std::round(mean + std::sqrt(mean) * normal()), 0.0, family == "poisson" ? 1e15 : size);
+          const double mean = size * (family != "binomial" ? std::exp(truth) : 1 / (1 + std::exp(-truth)));
+          x = std::clamp(std::round(mean + std::sqrt(mean) * normal()), 0.0, family != "binomial" ? 1e15 : size);
         }
         group.push_back(g);
         value.push_back(x);
@@ -51,7 +53,7 @@ struct WildTable {
                 .by = {"g"},
                 .precision = estimated ? "" : "p",
                 .units = family == "von-mises" ? "radians" : ""},
-               {.method = method, .level = level});
+               {.method = method, .results = {.level = level}});
   }
 };
 
@@ -94,7 +96,8 @@ TEST_P(WildTables, GetSoundAnswers) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Families, WildTables,
-                         testing::Values("normal", "poisson", "binomial", "gamma", "von-mises", "hyperbola"));
+                         testing::Values("normal", "poisson", "binomial", "gamma", "von-mises", "hyperbola",
+                                         "negative-binomial", "inverse-gaussian", "ghs", "tweedie", "harmonic"));
 
 }  // namespace
 }  // namespace conjugo

@@ -1,7 +1,9 @@
-#include "cli/fit_command.h"
+#include "cli/command.h"
 
 #include <filesystem>
+#include <fstream>
 #include <optional>
+#include <sstream>
 
 #include "cli/terminal.h"
 #include "core/text.h"
@@ -33,11 +35,33 @@ void show(const Fit& result) {
 
 }  // namespace
 
-void FitCommand::run() const {
-  // Whatever can be refused without the rows is refused before they are read.
-  validate(options);
+void Command::fit(FitOptions options) {
+  options.results = results;
+  data.log_marginal = !model.empty();
+  run(
+      {}, [&](const Summary& /*empty*/) { validate(options); },
+      [&](const Summary& summary) { return conjugo::fit(summary, options); });
+}
+
+void Command::update(UpdateOptions options) {
+  options.results = results;
+  data.one_group = true;
+  std::vector<std::string> keep;
+  if (std::ifstream file(options.prior); file) {
+    options.prior_model = (std::ostringstream() << file.rdbuf()).str();
+    keep.push_back(std::exchange(options.prior, ""));
+  }
+  run(
+      keep, [&](const Summary& empty) { validate(options, empty); },
+      [&](const Summary& summary) { return conjugo::update(summary, options); });
+}
+
+// Whatever can be refused without the rows is refused before they are read.
+void Command::run(std::vector<std::string> keep, const Check& check, const Verb& verb) {
+  if (files.empty() && isatty(STDIN_FILENO) != 0) throw InputError("name a file to read, or pipe a table in.");
+  if (files.empty()) files = {"-"};
   const std::string output_format = format_of(output);
-  std::vector<std::string> keep = files;
+  keep.insert(keep.end(), files.begin(), files.end());
   std::optional<OutputFile> estimates_file;
   std::optional<OutputFile> model_file;
   if (!output.empty() && output != "-") {
@@ -46,23 +70,22 @@ void FitCommand::run() const {
   }
   if (!model.empty()) model_file.emplace(model, keep);
 
-  DataOptions wanted = data;
-  wanted.log_marginal = model_file.has_value();
   Progress progress;
   const auto on_rows = [&](std::int64_t rows) { progress.tick("Read " + count_of(rows, "row")); };
   const Fit result = [&] {
-    const Summary summary = summarize_files(files, format, wanted, {.threads = options.threads, .progress = on_rows});
-    progress.stage("Fitting");
-    return fit(summary, options);
+    const Summary summary =
+        summarize_files(files, format, data, check, {.threads = results.threads, .progress = on_rows});
+    progress.stage("Estimating");
+    return verb(summary);
   }();
 
   if (model_file) write_all(model_file->file().number(), result.model.to_json());
   if (estimates_file) {
     progress.stage("Writing " + count_of(result.model.groups, "group"));
     if (output_format == ".parquet") {
-      write_parquet(result.groups, estimates_file->file(), options.threads);
+      write_parquet(result.groups, estimates_file->file(), results.threads);
     } else {
-      write_csv(result.groups, estimates_file->file().number(), output_format == ".tsv" ? '\t' : ',', options.threads);
+      write_csv(result.groups, estimates_file->file().number(), output_format == ".tsv" ? '\t' : ',', results.threads);
     }
     estimates_file->commit();
   }
@@ -75,7 +98,7 @@ void FitCommand::run() const {
     show(result);
   }
   for (const std::string& notice : result.notices) fmt::print(stderr, "Note: {}\n", notice);
-  if (!estimates_file && isatty(STDOUT_FILENO) == 0) write_csv(result.groups, STDOUT_FILENO, ',', options.threads);
+  if (!estimates_file && isatty(STDOUT_FILENO) == 0) write_csv(result.groups, STDOUT_FILENO, ',', results.threads);
 }
 
 }  // namespace conjugo

@@ -1,0 +1,205 @@
+#include "api/results.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "api/state.h"
+#include "core/parallel.h"
+#include "core/text.h"
+
+namespace conjugo {
+namespace {
+
+const std::array<std::string, kResults>& result_names() {
+  static const std::array<std::string, kResults> kNames{
+      "n", "size", "raw", "estimate", "sd", "lower", "upper", "radius", "shrinkage", "strength", "log_marginal"};
+  return kNames;
+}
+
+Result result_named(std::string_view name) {
+  return static_cast<Result>(choose(name, result_names(), "there is no result column"));
+}
+
+// An angle in the user's units, in [0, turn). An arc with infinite ends is the whole circle.
+double in_units(double radians, double turn) {
+  if (std::isinf(radians)) return radians < 0 ? 0 : turn;
+  const double turns = radians / kTurn;
+  const double angle = (turns - std::floor(turns)) * turn;
+  return angle == turn ? 0 : angle;
+}
+
+Component to_component(const Design& design, const Prior& prior, double weight) {
+  Component component{weight, design.family->unlink(prior.centre), prior.strength};
+  if (design.family->info().angular()) component.centre[0] = in_units(component.centre[0], design.turn);
+  return component;
+}
+
+// A group column gives way to a result of the same name. Parquet's writer and many readers are blind to case.
+void put_first(std::vector<Column> labels, Table& table) {
+  for (std::size_t j = 0; j < labels.size(); ++j) {
+    const auto clashes = [&](const Column& column) { return same_but_for_case(column.name, labels[j].name); };
+    while (std::ranges::any_of(table.columns, clashes)) labels[j].name += "_group";
+    table.columns.insert(table.columns.begin() + static_cast<std::ptrdiff_t>(j), std::move(labels[j]));
+  }
+}
+
+}  // namespace
+
+void validate_results(const ResultOptions& options) {
+  validate_threads(options.threads);
+  if (!(options.level >= 1e-6 && options.level <= 1 - 1e-9)) {
+    throw InputError(fmt::format("--level must lie between 0 and 1, such as 0.95, not {}.", options.level));
+  }
+  for (const std::string& name : options.columns) {
+    result_named(name);
+    if (std::ranges::count(options.columns, name) > 1) {
+      throw InputError(fmt::format("--columns names {} twice.", quote(name)));
+    }
+  }
+}
+
+void require_rows(const Accumulator& data) {
+  if (data.rows() > 0) return;
+  throw InputError(data.rows_skipped() == 0 ? "the table has no rows."
+                                            : "every row has an empty or NA number, so none is left.");
+}
+
+Results::Results(const std::vector<std::string>& wanted, Result last, const Design& design, const GroupTable& table)
+    : design_(design), table_(table), stride_(table.states.blocks() * kBlockRows) {
+  std::vector<std::string> offered;
+  const bool radius = design.family->info().has_radius();
+  for (std::size_t result = 0; result <= last; ++result) {
+    const bool is_interval = result == kSd || result == kLower || result == kUpper;
+    if (radius ? !is_interval : result != kRadius) offered.push_back(result_names()[result]);
+  }
+  for (const std::string& name : wanted.empty() ? offered : wanted) {
+    choose(name, offered, "here there is no result column");
+    const Result result = wanted_.emplace_back(result_named(name));
+    if (result == kRows) {
+      rows_ = std::make_shared<Buffer<std::int64_t>>(table.states.rows());
+    } else {
+      numbers_[result] = std::make_shared<Buffer<double>>(stride_ * width_of(result));
+    }
+  }
+}
+
+std::size_t Results::width_of(Result result) const {
+  return result >= kRaw && result <= kUpper ? design_.value.size() : 1;
+}
+
+EstimateColumns Results::estimate_columns() const {
+  return {cells(kEstimate), cells(kSd), cells(kLower), cells(kUpper), cells(kRadius), cells(kShrinkage), stride_};
+}
+
+void Results::through_distinct(const Blocks& distinct, const Buffer<std::uint32_t>& state_of_group,
+                               const std::function<void(EstimateColumns)>& estimate) {
+  std::array<Buffer<double>, kResults> once;
+  const auto target = [&](Result result) {
+    return cells(result) == nullptr ? nullptr : once[result].extend(distinct.blocks() * kBlockRows);
+  };
+  estimate({target(kEstimate), target(kSd), target(kLower), target(kUpper), nullptr, target(kShrinkage)});
+  for_chunks(state_of_group.size(), kChunkBlocks * kBlockRows, [&](std::size_t begin, std::size_t end) {
+    for (const Result result : wanted_) {
+      if (once[result].size() == 0) continue;
+      std::transform(state_of_group.data() + begin, state_of_group.data() + end, cells(result) + begin,
+                     [&](std::uint32_t state) { return once[result][state]; });
+    }
+  });
+}
+
+void Results::describe_data(std::size_t block, double precision, Scratch& scratch) const {
+  const In states = table_.states.block(block);
+  const In ledger = table_.ledger.block(block);
+  const std::size_t first = block * kBlockRows;
+  for (std::size_t i = 0; rows_ && i < states.rows; ++i) {
+    (*rows_)[first + i] = design_.keyed ? static_cast<std::int64_t>(ledger[kRowsColumn][i]) : 1;
+  }
+  for (std::size_t i = 0; numbers_[kSize] && i < states.rows; ++i) cells(kSize)[first + i] = precision * states[0][i];
+  if (!numbers_[kRaw]) return;
+  const Out raw = scratch.view(states.rows);
+  design_.family->raw(states, raw);
+  for (std::size_t j = 0; j < width_of(kRaw); ++j) std::copy_n(raw[j], raw.rows, cells(kRaw) + j * stride_ + first);
+}
+
+void Results::convert_angles(std::size_t first, std::size_t count) const {
+  for (const Result result : {kRaw, kEstimate, kSd, kLower, kUpper}) {
+    if (cells(result) == nullptr) continue;
+    for (double& x : std::span(cells(result) + first, count)) {
+      x = result == kSd ? x * (design_.turn / kTurn) : in_units(x, design_.turn);
+    }
+  }
+}
+
+Table Results::finish(double precision) const {
+  for_chunks(table_.states.blocks(), kChunkBlocks, [&](std::size_t begin, std::size_t end) {
+    Scratch scratch(width_of(kRaw));
+    for (std::size_t b = begin; b < end; ++b) {
+      describe_data(b, precision, scratch);
+      if (design_.family->info().angular()) convert_angles(b * kBlockRows, table_.states.block(b).rows);
+    }
+  });
+  Table table;
+  for (const Result result : wanted_) {
+    const std::string& name = result_names()[result];
+    if (result == kRows) {
+      table.columns.push_back({name, Integers(rows_->data(), rows_->size()), rows_});
+      continue;
+    }
+    const bool by_coordinate = design_.family->vector() != nullptr && result >= kRaw && result <= kUpper;
+    for (std::size_t j = 0; j < width_of(result); ++j) {
+      table.columns.push_back({by_coordinate ? name + "_" + design_.value[j] : name,
+                               Numbers(cells(result) + j * stride_, table_.states.rows()), numbers_[result]});
+    }
+  }
+  return table;
+}
+
+Fit with_labels(const Accumulator& data, int threads, const std::function<Fit()>& analyse) {
+  require_rows(data);
+  Fit result;
+  std::vector<Column> labels;
+  const auto first = [&] { result = analyse(); };
+  const auto second = [&] { labels = data.labels(); };
+  with_threads(threads, [&] {
+    if (data.rows() > static_cast<std::int64_t>(kSmallTable)) return side_by_side(first, second);
+    first();  // waking a thread would double the time of a small fit
+    second();
+  });
+  put_first(std::move(labels), result.groups);
+  if (data.rows_skipped() > 0) {
+    result.notices.insert(result.notices.begin(),
+                          fmt::format("Skipped {} with an empty or NA number.", count_of(data.rows_skipped(), "row")));
+  }
+  if (data.left_out_total()) {
+    result.notices.emplace_back("Left out the row of totals, which is the sum of the others and no group.");
+  }
+  return result;
+}
+
+Model to_model(const Accumulator& data, const GroupTable& table, const Learned& learned, double level) {
+  const Design& design = data.design();
+  Model model{.family = design.family->info().name,
+              .base = design.family->info().bases[0].name,
+              .units = design.units,
+              .status = learned.status,
+              .log_marginal = learned.log_marginal,
+              .components = {to_component(design, learned.mode, 1)},
+              .precision_estimated = design.precision_mode == PrecisionMode::kEstimated,
+              .level = level,
+              .groups = static_cast<std::int64_t>(table.states.rows()),
+              .rows = data.rows(),
+              .rows_skipped = data.rows_skipped(),
+              .adm_information = learned.adm_information};
+  if (design.row_precision.column.empty()) model.precision = learned.mode.precision * design.row_precision.constant;
+  for (std::size_t member = 0; member < learned.members.size(); ++member) {
+    for (const auto& [prior, weight] : learned.members[member]) {
+      model.nodes.push_back({member, to_component(design, prior, weight),
+                             model.precision_estimated ? std::optional(prior.precision) : std::nullopt, prior.spread});
+    }
+  }
+  return model;
+}
+
+}  // namespace conjugo

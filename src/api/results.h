@@ -1,0 +1,68 @@
+// The table of estimates and the model, as every verb returns them: in the user's units, under the user's names.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "conjugo/conjugo.h"
+#include "fit/problem.h"
+
+namespace conjugo {
+
+enum Result : std::size_t {
+  kRows,
+  kSize,
+  kRaw,
+  kEstimate,
+  kSd,
+  kLower,
+  kUpper,
+  kRadius,
+  kShrinkage,
+  kStrength,
+  kLogMarginal,
+  kResults
+};
+
+// Throws InputError for a level, a result column or a number of threads that makes no sense.
+void validate_results(const ResultOptions& options);
+
+// Throws InputError if there is nothing to estimate.
+void require_rows(const Accumulator& data);
+
+class Results {
+ public:
+  // `last` is the last result that the verb offers.
+  Results(const std::vector<std::string>& wanted, Result last, const Design& design, const GroupTable& table);
+
+  double* cells(Result result) const { return numbers_[result] ? numbers_[result]->data() : nullptr; }
+  EstimateColumns estimate_columns() const;
+
+  // Fills the estimates from those of the distinct states, which `estimate` writes.
+  void through_distinct(const Blocks& distinct, const Buffer<std::uint32_t>& state_of_group,
+                        const std::function<void(EstimateColumns)>& estimate);
+
+  // Adds the groups' own data, and converts angles.
+  Table finish(double precision) const;
+
+ private:
+  std::size_t width_of(Result result) const;
+  void describe_data(std::size_t block, double precision, Scratch& scratch) const;
+  void convert_angles(std::size_t first, std::size_t count) const;
+
+  std::vector<Result> wanted_;
+  const Design& design_;
+  const GroupTable& table_;
+  std::size_t stride_;
+  std::shared_ptr<Buffer<std::int64_t>> rows_;
+  std::array<std::shared_ptr<Buffer<double>>, kResults> numbers_;
+};
+
+// Runs `analyse`, which fills in all of a fit but its group columns and the notices about its rows, and adds those.
+Fit with_labels(const Accumulator& data, int threads, const std::function<Fit()>& analyse);
+
+Model to_model(const Accumulator& data, const GroupTable& table, const Learned& learned, double level);
+
+}  // namespace conjugo

@@ -1,0 +1,380 @@
+// An uncertain centre is given this family's own law, whose concentration is the prior's `spread`. A group's likelihood
+// is then taken at its mean deviance from that law. This is exact where the strength is very small or very large, and
+// as the dimension grows; the Laplace approximation fails in all three.
+#include "families/manifold.h"
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include "core/constants.h"
+#include "core/parallel.h"
+
+namespace conjugo {
+namespace {
+
+using Point = Eigen::Map<Eigen::VectorXd>;
+using ConstPoint = Eigen::Map<const Eigen::VectorXd>;
+
+ConstPoint point(std::span<const double> x) { return {x.data(), std::ssize(x)}; }
+
+void gather(In block, std::size_t row, std::span<double> cells) {
+  for (std::size_t j = 0; j < cells.size(); ++j) cells[j] = block[j][row];
+}
+
+// The length of a h(m) + b h(x), for points this deviance apart.
+double combined(double sign, double a, double b, double deviance) {
+  return std::sqrt(sign > 0 ? (a - b) * (a - b) + 2 * a * b * std::max(2 - deviance, 0.0)
+                            : (a + b) * (a + b) + 2 * a * b * deviance);
+}
+
+double residual_of(double a, double b, double deviance, double length) {
+  return 2 * a * b * deviance / std::max(length + a + b, kTiny);
+}
+
+}  // namespace
+
+// How each group of a block stands to a prior.
+struct ManifoldFamily::Meetings {
+  enum Column : std::size_t {
+    kApart,
+    kDeviance,
+    kOwnLength,
+    kTotal,
+    kPosterior,
+    kColumns = kPosterior + std::size_t{RadialLaw::kColumns}
+  };
+
+  Scratch scratch{kColumns};
+  Out columns;
+  Normaliser prior{};
+  Normaliser centre{};
+
+  double posterior(RadialLaw::Column column, std::size_t row) const { return columns.from(kPosterior)[column][row]; }
+  double log_marginal(double strength, std::size_t row) const {
+    return posterior(RadialLaw::kLogZ, row) - prior.log_z -
+           residual_of(strength, columns[kOwnLength][row], columns[kDeviance][row], columns[kTotal][row]);
+  }
+};
+
+ManifoldFamily::ManifoldFamily(Manifold manifold, std::size_t value_columns)
+    : manifold_(manifold), values_(value_columns), coordinates_(manifold.dimension + (manifold.is_sphere ? 1 : 0)) {}
+
+// The law's table takes milliseconds, which a list of the families must not pay.
+const RadialLaw& ManifoldFamily::law() const {
+  std::call_once(tabulated_, [this] { with_threads(1, [this] { law_ = radial_law(manifold_); }); });
+  return *law_;
+}
+
+ManifoldFamily::Normaliser ManifoldFamily::normaliser(double concentration) const {
+  std::array<double, (1 + RadialLaw::kColumns) * kBlockRows> cells;
+  const Out block{cells.data(), 1};
+  block[0][0] = concentration;
+  law().normalise(block, block.from(1));
+  return {block[1][0], block[2][0], block[3][0]};
+}
+
+ManifoldFamily::Normaliser ManifoldFamily::centre_law(const Prior& prior) const {
+  return prior.spread.empty() ? Normaliser{0, 1, 0} : normaliser(prior.spread[0]);
+}
+
+// Half the squared chord. On a hyperboloid that cancels far from the origin, so it is split into a part along the
+// radius and one across it.
+double ManifoldFamily::deviance(std::span<const double> a, std::span<const double> b) const {
+  if (manifold_.is_sphere) return (point(a) - point(b)).squaredNorm() / 2;
+  const double ra = point(a).norm();
+  const double rb = point(b).norm();
+  if (ra + rb == 0) return 0;
+  const double sine =
+      (point(a) - point(b)).dot(point(a) + point(b)) / (ra * std::sqrt(1 + rb * rb) + rb * std::sqrt(1 + ra * ra));
+  const double across = ra * rb > 0 ? (rb * point(a) - ra * point(b)).squaredNorm() / (2 * ra * rb) : 0;
+  return sine * sine / (1 + std::sqrt(1 + sine * sine)) + across;
+}
+
+// Adds other_length h(other) to length h(centre), and gives the residual.
+double ManifoldFamily::add(double& length, std::span<double> centre, double other_length,
+                           std::span<const double> other) const {
+  if (other_length == 0) return 0;
+  if (length == 0) std::ranges::copy(other, centre.begin());
+  const double apart = deviance(centre, other);
+  const double own = length;
+  length = own + other_length;
+  if (apart == 0) return 0;
+  Point sum(centre.data(), std::ssize(centre));
+  length =
+      manifold_.is_sphere ? (own * sum + other_length * point(other)).norm() : combined(-1, own, other_length, apart);
+  if (length > 0) sum = own / length * sum + other_length / length * point(other);
+  return residual_of(own, other_length, apart, length);
+}
+
+double ManifoldFamily::add_state(std::span<double> total, In states, std::size_t row, std::span<double> scratch) const {
+  gather(states.from(kCentre), row, scratch);
+  total[kSize] += states[kSize][row];
+  return add(total[kLength], total.subspan(kCentre, coordinates_), states[kLength][row], scratch);
+}
+
+std::string_view ManifoldFamily::to_point(std::span<const double> values, std::span<double> point) const {
+  std::ranges::copy(values, point.begin());
+  return {};
+}
+
+void ManifoldFamily::from_point(std::span<const double> point, std::span<double> values) const {
+  std::ranges::copy(point, values.begin());
+}
+
+std::optional<RowError> ManifoldFamily::first_invalid(In rows) const {
+  std::vector<double> values(values_);
+  std::vector<double> unused(coordinates_);
+  for (std::size_t row = 0; row < rows.rows; ++row) {
+    for (const std::size_t column : {kPrecisionColumn, kWeightColumn}) {
+      const double x = rows[column][row];
+      if (x != 0 && !(x >= 1 / kLargestNumber && x <= kLargestNumber)) return RowError{row, column, ""};
+    }
+    gather(rows.from(kValueColumn), row, values);
+    const auto wild = std::ranges::find_if(values, [](double x) { return !(std::abs(x) <= kLargestNumber); });
+    if (wild != values.end()) return RowError{row, kValueColumn + static_cast<std::size_t>(wild - values.begin()), ""};
+    if (const std::string_view rule = to_point(values, unused); !rule.empty())
+      return RowError{row, kValueColumn + values_ - 1, rule};
+  }
+  return std::nullopt;
+}
+
+void ManifoldFamily::lift(In rows, bool common_precision, Out states, double* log_base) const {
+  std::vector<double> values(values_);
+  std::vector<double> centre(coordinates_);
+  Scratch scratch(RadialLaw::kColumns);
+  const Out own = scratch.view(rows.rows);
+  if (log_base != nullptr && !common_precision) law().normalise(rows.from(kPrecisionColumn), own);
+  for (std::size_t row = 0; row < rows.rows; ++row) {
+    states[kSize][row] = states[kLength][row] = rows[kWeightColumn][row] * rows[kPrecisionColumn][row];
+    gather(rows.from(kValueColumn), row, values);
+    to_point(values, centre);
+    for (std::size_t j = 0; j < coordinates_; ++j) states[kCentre + j][row] = centre[j];
+    if (log_base == nullptr) continue;
+    log_base[row] =
+        common_precision || states[kSize][row] == 0 ? 0 : -rows[kWeightColumn][row] * own[RadialLaw::kLogZ][row];
+  }
+}
+
+void ManifoldFamily::absorb(In states, const double* log_base, double* const* records) const {
+  std::vector<double> scratch(coordinates_);
+  const std::size_t width = shape().state;
+  for (std::size_t row = 0; row < states.rows; ++row) {
+    double* const ledger = records[row] + width;
+    const double residual = add_state({records[row], width}, states, row, scratch);
+    ledger[kRowsColumn] += 1;
+    if (log_base == nullptr) continue;
+    ledger[kResidualColumn] += residual;
+    ledger[kLogBaseColumn] += log_base[row];
+  }
+}
+
+void ManifoldFamily::pool(In states, std::span<double> total) const {
+  std::vector<double> scratch(coordinates_);
+  for (std::size_t row = 0; row < states.rows; ++row) add_state(total, states, row, scratch);
+}
+
+// A law in p dimensions is diffuse up to a concentration of about p.
+Pooled ManifoldFamily::pooled(std::span<const double> total) const {
+  return {.centre = {total.begin() + kCentre, total.end()},
+          .natural_strength = static_cast<double>(manifold_.dimension)};
+}
+
+void ManifoldFamily::raw(In states, Out estimates) const {
+  std::vector<double> centre(coordinates_);
+  std::vector<double> values(values_);
+  for (std::size_t row = 0; row < states.rows; ++row) {
+    gather(states.from(kCentre), row, centre);
+    from_point(centre, values);
+    const bool defined = states[kLength][row] > 1e-13 * states[kSize][row];
+    for (std::size_t j = 0; j < values_; ++j) estimates[j][row] = defined ? values[j] : kUndefined;
+  }
+}
+
+std::vector<double> ManifoldFamily::link(std::span<const double> centre) const {
+  std::vector<double> result(coordinates_);
+  if (!to_point(centre, result).empty()) result[0] = kUndefined;
+  return result;
+}
+
+std::vector<double> ManifoldFamily::unlink(std::span<const double> centre) const {
+  std::vector<double> values(values_);
+  from_point(centre, values);
+  return values;
+}
+
+// Second derivatives come from differences.
+void ManifoldFamily::add_precision_terms(double precision, double total_weight, Sums sums) const {
+  const Normaliser row = normaliser(precision);
+  sums.value() -= total_weight * row.log_z;
+  sums.gradient(Sums::kPrecision) += total_weight * precision * row.gap;
+}
+
+ManifoldFamily::Meetings ManifoldFamily::meet(const Prior& prior, In states) const {
+  Meetings m{.prior = normaliser(prior.strength), .centre = centre_law(prior)};
+  m.columns = m.scratch.view(states.rows);
+  std::vector<double> own(coordinates_);
+  for (std::size_t row = 0; row < states.rows; ++row) {
+    gather(states.from(kCentre), row, own);
+    const double apart = m.columns[Meetings::kApart][row] = deviance(own, prior.centre);
+    const double mean = m.columns[Meetings::kDeviance][row] = m.centre.gap + m.centre.length * apart;
+    const double length = m.columns[Meetings::kOwnLength][row] = prior.precision * states[kLength][row];
+    m.columns[Meetings::kTotal][row] = std::max(combined(manifold_.sign(), prior.strength, length, mean), 1e-100);
+  }
+  law().normalise(m.columns.from(Meetings::kTotal), m.columns.from(Meetings::kPosterior));
+  return m;
+}
+
+void ManifoldFamily::log_marginals(const Prior& prior, In states, double* values) const {
+  const Meetings m = meet(prior, states);
+  for (std::size_t row = 0; row < states.rows; ++row) values[row] = m.log_marginal(prior.strength, row);
+}
+
+void ManifoldFamily::strengths(const Prior& prior, In states, double* values) const {
+  const Meetings m = meet(prior, states);
+  std::transform(m.columns[Meetings::kTotal], m.columns[Meetings::kTotal] + states.rows, values,
+                 [](double x) { return x > 1e-100 ? x : 0; });
+}
+
+void ManifoldFamily::add_centre_sums(const Prior& prior, In states, std::span<double> sums) const {
+  const Meetings m = meet(prior, states);
+  const double sign = manifold_.sign();
+  BlockColumn weights;
+  for (std::size_t row = 0; row < states.rows; ++row) {
+    const double mean = m.columns[Meetings::kDeviance][row];
+    const double own = m.columns[Meetings::kOwnLength][row];
+    const double total = m.columns[Meetings::kTotal][row];
+    const double length = m.posterior(RadialLaw::kLength, row);
+    const double gap = m.posterior(RadialLaw::kGap, row);
+    // The deviance from the posterior's centre of the term of length `from`, which the term of length `by` pulls away.
+    const auto pulled = [&](double from, double by) {
+      const double cosine = (from + by * (1 - sign * mean)) / total;
+      return cosine > 0 ? std::pow(by / total, 2) * mean * (2 - sign * mean) / (1 + cosine) : 1 - cosine;
+    };
+    sums[kValue] += m.log_marginal(prior.strength, row);
+    sums[kStrengthSlope] += prior.strength * (m.prior.gap - gap - length * pulled(prior.strength, own));
+    sums[kPrecisionSlope] -= own * (gap + length * pulled(own, prior.strength));
+    weights[row] = length * prior.strength * own / total;
+    sums[kWeight] += weights[row];
+    sums[kWeightedDeviance] += weights[row] * m.columns[Meetings::kApart][row];
+  }
+  const ConstPoint weight = point({weights.data(), states.rows});
+  for (std::size_t j = 0; j < coordinates_; ++j) {
+    sums[kPull + j] += (weight.array() * (point({states[kCentre + j], states.rows}).array() - prior.centre[j])).sum();
+  }
+}
+
+// The slope of the likelihood in h(centre) is the weighted sum of the groups' own h. The centre moves to its direction,
+// and its length is the concentration of the centre's law. That sum is taken apart along and across the centre.
+CentreStep ManifoldFamily::step_centre(Prior& prior, std::span<const double> sums, bool integrate) const {
+  const double sign = manifold_.sign();
+  const Normaliser before = centre_law(prior);
+  const double was = prior.spread.empty() ? 0 : prior.spread[0];
+  CentreStep step{sums[kValue] + before.log_z + was * before.gap, sums[kStrengthSlope], sums[kPrecisionSlope]};
+
+  Point centre(prior.centre.data(), std::ssize(prior.centre));
+  const double along = sums[kWeight] - sign * sums[kWeightedDeviance];
+  const Eigen::VectorXd across = point(sums.subspan(kPull)) + sign * sums[kWeightedDeviance] * centre;
+  double across_squared = across.squaredNorm();
+  if (const double radius = centre.norm(); !manifold_.is_sphere && radius > 0) {
+    const double outward = across.dot(centre) / radius;
+    across_squared = (across - outward / radius * centre).squaredNorm() + outward * outward / (1 + radius * radius);
+  }
+  const double length = std::sqrt(std::max(along * along + sign * across_squared, 1e-16 * along * along));
+  if (length > 1e-14 * sums[kWeight]) {
+    centre = along / length * centre + across / length;
+    if (manifold_.is_sphere) centre.normalize();
+    step.move = across_squared / length + (along < 0 ? length : 0);
+  }
+  if (integrate) {
+    prior.spread = {length};
+    step.move += was > 0 || length == 0
+                     ? std::pow((length - was) / (1 + length), 2) * static_cast<double>(manifold_.dimension)
+                     : 1;
+  }
+  return step;
+}
+
+// A node's posterior has a mean h of some length along some centre. The estimate is the direction of their sum. About
+// it, each member is taken for the law with the same mean deviance.
+void ManifoldFamily::estimate(std::span<const MemberNodes> members, In states, EstimateColumns out,
+                              Out mixtures) const {
+  const double sign = manifold_.sign();
+  std::vector<const PriorNode*> nodes;
+  for (const PriorNode& node : members | std::views::join) nodes.push_back(&node);
+
+  // Per node: the length of the centre's own mean, then for each group the posterior's length over its total, and gap.
+  std::vector<Normaliser> centres;
+  std::vector<double> scales(nodes.size() * states.rows);
+  std::vector<double> gaps(scales.size());
+  for (std::size_t n = 0; n < nodes.size(); ++n) {
+    const Prior& prior = nodes[n]->prior;
+    const Meetings m = meet(prior, states);
+    centres.push_back(m.centre);
+    for (std::size_t row = 0; row < states.rows; ++row) {
+      const double total = m.columns[Meetings::kTotal][row];
+      const double lost = std::pow(prior.strength / total, 2) * m.centre.gap * (1 + m.centre.length);
+      const double length = m.posterior(RadialLaw::kLength, row);
+      scales[row * nodes.size() + n] = length / total;
+      gaps[row * nodes.size() + n] =
+          m.posterior(RadialLaw::kGap, row) + length * lost / (1 + std::sqrt(std::max(1 - sign * lost, 0.0)));
+    }
+  }
+
+  std::vector<double> own(coordinates_);
+  std::vector<double> mean(coordinates_);
+  std::vector<double> values(values_);
+  std::vector<double> lengths(nodes.size());
+  std::vector<double> modes(nodes.size() * coordinates_);
+  const auto mode_of = [&](std::size_t n) { return std::span(modes).subspan(n * coordinates_, coordinates_); };
+  for (std::size_t row = 0; row < states.rows; ++row) {
+    gather(states.from(kCentre), row, own);
+    double mean_length = 0;
+    for (std::size_t n = 0; n < nodes.size(); ++n) {
+      const Prior& prior = nodes[n]->prior;
+      std::ranges::copy(prior.centre, mode_of(n).begin());
+      lengths[n] = prior.strength * centres[n].length;
+      add(lengths[n], mode_of(n), prior.precision * states[kLength][row], own);
+      lengths[n] *= scales[row * nodes.size() + n];
+      add(mean_length, mean, nodes[n]->weight * lengths[n], mode_of(n));
+    }
+    from_point(mean, values);
+    for (std::size_t j = 0; out.estimate != nullptr && j < values_; ++j) {
+      out.estimate[j * out.stride + row] = mean_length > 1e-12 ? values[j] : kUndefined;
+    }
+    for (std::size_t j = 0, n = 0; j < members.size(); ++j) {
+      double weight = 0;
+      double length = 0;
+      double gap = 0;
+      for (const PriorNode& node : members[j]) {
+        const double turned = lengths[n] > 0 ? lengths[n] * deviance(mode_of(n), mean) : 0;
+        weight += node.weight;
+        length += node.weight * (lengths[n] - sign * turned);
+        gap += node.weight * (gaps[row * nodes.size() + n++] + turned);
+      }
+      const Out member = mixtures.from(Mixtures::kColumns * j);
+      member[0][row] = weight;
+      member[1][row] = length / weight;
+      member[2][row] = gap / weight;
+    }
+  }
+}
+
+VectorFamily::Estimator ManifoldFamily::estimator(const IntervalOptions& options) const {
+  return [this, caps = law().caps(options)](std::span<const MemberNodes> members, In states, EstimateColumns out) {
+    Scratch scratch(Mixtures::kColumns * members.size());
+    const Out mixtures = scratch.view(states.rows);
+    estimate(members, states, out, mixtures);
+    if (out.radius == nullptr) return;
+    for (std::size_t j = 0; j < members.size(); ++j) {
+      const Out member = mixtures.from(Mixtures::kColumns * j);
+      law().concentration_for(member.from(1), out.radius);
+      std::copy_n(out.radius, states.rows, member[2]);
+    }
+    caps({mixtures, members.size()}, out.radius);
+    for (double& radius : std::span(out.radius, states.rows)) radius *= radius_unit();
+  };
+}
+
+}  // namespace conjugo

@@ -1,0 +1,15 @@
+// Settling a centre of many coordinates, for each strength and precision in turn.
+#pragma once
+
+#include "fit/problem.h"
+
+namespace conjugo {
+
+// The log marginal likelihood with the centre at its best, or integrated out if the frame says so.
+Objective settled_likelihood(const Frame& frame, const Groups& groups);
+
+// Gives the mode and every node their centres. The log marginal becomes that at the mode's centre, unless it is to stay
+// `integrated`.
+void settle_centres(const Problem& problem, bool integrated, Learned& learned);
+
+}  // namespace conjugo

@@ -1,0 +1,85 @@
+#include "fit/given_prior.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "core/parallel.h"
+#include "fit/learn.h"
+
+namespace conjugo {
+namespace {
+
+double total_log_marginal(const Design& design, const GroupTable& table, const Prior& prior) {
+  Buffer<double> values(table.states.blocks() * kBlockRows);
+  log_marginals(design, table, prior, values.data());
+  return std::reduce(values.data(), values.data() + table.states.rows());
+}
+
+// The trapezoid rule on the log of the precision.
+std::vector<MemberNodes> integrate_precision(const Design& design, const GroupTable& table, Prior& prior) {
+  const auto at = [&](double log_precision) { return Prior{prior.centre, prior.strength, std::exp(log_precision)}; };
+  const auto log_density = [&](double log_precision) {
+    return total_log_marginal(design, table, at(log_precision)) +
+           log_precision_prior(design.family->info(), std::exp(log_precision)).value;
+  };
+  const Objective objective = [&](const Vector& x) {
+    constexpr double kStep = 1e-3;
+    const double here = log_density(x[0]);
+    const double ahead = log_density(x[0] + kStep);
+    const double behind = log_density(x[0] - kStep);
+    return Expansion{x, here, Vector{{(ahead - behind) / (2 * kStep)}},
+                     Matrix{{(ahead + behind - 2 * here) / (kStep * kStep)}}};
+  };
+  const Vector start{{std::log(precision_from_replicates(design, survey(table)))}};
+  const Expansion peak = maximise(objective, objective(start), {0, Vector{{2}}, 1e-6});
+  prior = at(peak.x[0]);
+  const double sd = ridge_along(peak, 0).sd;
+  std::vector<MemberNodes> members{{{prior, 1}}};
+  if (sd <= kPlugInSd) return members;
+
+  double total = 1;
+  for (const double step : {-0.7 * std::min(sd, 1.0), 0.7 * std::min(sd, 1.0)}) {
+    for (int i = 1; i < 200; ++i) {
+      const double weight = std::exp(log_density(peak.x[0] + i * step) - peak.value);
+      if (!(weight > 1e-7)) break;
+      members.push_back({{at(peak.x[0] + i * step), weight}});
+      total += weight;
+    }
+  }
+  for (MemberNodes& member : members) member[0].weight /= total;
+  return members;
+}
+
+}  // namespace
+
+void log_marginals(const Design& design, const GroupTable& table, Prior prior, double* values) {
+  if (std::isinf(prior.strength)) prior.strength = 1e30 * prior.precision * std::max(survey(table).total_size, 1.0);
+  std::array<double, Sums::size(Sums::kCentre)> per_weight{};
+  if (design.precision_mode != PrecisionMode::kPerRow)
+    design.family->add_precision_terms(prior.precision, 1, {per_weight, Sums::kCentre});
+  for_chunks(table.states.blocks(), kChunkBlocks, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t b = begin; b < end; ++b) {
+      const In states = table.states.block(b);
+      const In ledger = table.ledger.block(b);
+      double* const out = values + b * kBlockRows;
+      design.family->log_marginals(prior, states, out);
+      for (std::size_t i = 0; i < states.rows; ++i) {
+        const double residual = table.ledger.width() == kLedgerWidth ? ledger[kResidualColumn][i] : 0;
+        out[i] += ledger[kLogBaseColumn][i] - prior.precision * residual + per_weight[0] * states[0][i];
+      }
+    }
+  });
+}
+
+Learned with_precision(const Design& design, const GroupTable& table, Prior prior,
+                       std::optional<double> known_precision) {
+  prior.precision = known_precision.value_or(1);
+  Learned learned{
+      .members = known_precision ? std::vector<MemberNodes>{{{prior, 1}}} : integrate_precision(design, table, prior),
+      .plug_in = true};
+  learned.mode = prior;
+  learned.log_marginal = total_log_marginal(design, table, prior);
+  return learned;
+}
+
+}  // namespace conjugo
