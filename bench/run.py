@@ -24,7 +24,9 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 MILLION = 1_000_000
-ROUNDS = 5
+ROUNDS = 5  # the two sides take turns
+REPEATS = 5  # in a turn, in memory
+SLOW = 0.5  # seconds; no cache makes a difference to a longer call, so it is not repeated
 
 
 @dataclass
@@ -105,15 +107,27 @@ def other_jobs() -> Iterator[MemoryJob]:
 def time_in_memory(job: MemoryJob, folder: Path) -> str:
     for flag, column in job.columns.items():
         column.astype(float).tofile(folder / flag)
-    command = ["conjugo_bench", str(folder), job.family, job.method, "3", *(f"{flag}={flag}" for flag in job.columns)]
+    command = [
+        "conjugo_bench",
+        str(folder),
+        job.family,
+        job.method,
+        str(REPEATS),
+        *(f"{flag}={flag}" for flag in job.columns),
+    ]
     ours: list[float] = []
     theirs: list[float] = []
     for _ in range(ROUNDS):
         *seconds, mean = map(float, subprocess.check_output(command).split())
         ours += seconds
-        start = time.perf_counter()
-        fit = job.peer()
-        theirs.append(time.perf_counter() - start)
+        for _ in range(REPEATS):
+            start = time.perf_counter()
+            fit = job.peer()
+            theirs.append(time.perf_counter() - start)
+            if theirs[-1] > SLOW:
+                break
+        if theirs[-1] > 10 * SLOW:
+            break
         time.sleep(0.2)  # for the threads of NumPy's BLAS to stop spinning
     if not np.isclose(mean, np.mean(fit.mean % (2 * np.pi) if job.family == "von-mises" else fit.mean), rtol=0.05):
         raise SystemExit(f"{job.name}: the two sides disagree")

@@ -57,7 +57,7 @@ ArrowSchema schema_of(const Table& table) {
   return Private<ArrowSchema>::adopt({.format = "+s", .name = ""}, std::move(parent));
 }
 
-ArrowArray array_of(const Column& column, std::size_t first, std::size_t count) {
+ArrowArray array_of(const Column& column, bool may_hold_nan, std::size_t first, std::size_t count) {
   auto data = std::make_unique<Private<ArrowArray>>();
   data->column = column;
   ArrowArray array{.length = static_cast<std::int64_t>(count), .n_buffers = 2, .buffers = data->buffers.data()};
@@ -68,9 +68,7 @@ ArrowArray array_of(const Column& column, std::size_t first, std::size_t count) 
     data->buffers[1] = &(*integers)[first];
   } else {
     const Numbers numbers = std::get<Numbers>(column.cells).subspan(first, count);
-    if (std::isnan(std::reduce(numbers.begin(), numbers.end()))) {  // quicker than counting
-      array.null_count = std::ranges::count_if(numbers, [](double x) { return std::isnan(x); });
-    }
+    if (may_hold_nan) array.null_count = std::ranges::count_if(numbers, [](double x) { return std::isnan(x); });
     if (array.null_count > 0) {
       data->validity.resize((count + 7) / 8);
       for (std::size_t i = 0; i < count; ++i) data->validity[i / 8] |= (std::isnan(numbers[i]) ? 0 : 1) << (i % 8);
@@ -83,13 +81,16 @@ ArrowArray array_of(const Column& column, std::size_t first, std::size_t count) 
 struct Cursor {
   Table table;
   std::size_t batch_rows;
+  std::vector<bool> may_hold_nan;
   std::size_t next_row = 0;
 
   ArrowArray next_batch() {
     const std::size_t count = std::min(batch_rows, table.rows() - next_row);
     if (count == 0) return {};
     auto parent = std::make_unique<Private<ArrowArray>>();
-    for (const Column& column : table.columns) parent->children.push_back(array_of(column, next_row, count));
+    for (std::size_t j = 0; j < table.columns.size(); ++j) {
+      parent->children.push_back(array_of(table.columns[j], may_hold_nan[j], next_row, count));
+    }
     next_row += count;
     const ArrowArray batch{
         .length = static_cast<std::int64_t>(count), .n_buffers = 1, .buffers = parent->buffers.data()};
@@ -123,6 +124,11 @@ Numbers Table::numbers(std::string_view name) const {
 }
 
 ArrowArrayStream Table::stream(std::size_t batch_rows) const {
+  std::vector<bool> may_hold_nan;
+  for (const Column& column : columns) {
+    const auto* numbers = std::get_if<Numbers>(&column.cells);
+    may_hold_nan.push_back(numbers != nullptr && std::isnan(std::reduce(numbers->begin(), numbers->end())));
+  }
   return {
       .get_schema =
           [](ArrowArrayStream* self, ArrowSchema* out) {
@@ -136,7 +142,7 @@ ArrowArrayStream Table::stream(std::size_t batch_rows) const {
             delete static_cast<Cursor*>(self->private_data);
             self->release = nullptr;
           },
-      .private_data = new Cursor{*this, std::max<std::size_t>(batch_rows, 1)}};
+      .private_data = new Cursor{*this, std::max<std::size_t>(batch_rows, 1), may_hold_nan}};
 }
 
 }  // namespace conjugo

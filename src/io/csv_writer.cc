@@ -55,17 +55,23 @@ class Spellings {
   std::array<std::uint16_t, std::size_t{1} << kIndexBits> last_seen_{};  // keeps one-off numbers away from the entries
 };
 
-// A semicolon or a tab is quoted in any case, because a spreadsheet may split on it.
-char* put(char* out, std::string_view text, char separator) {
-  const bool quoted = std::ranges::any_of(
-      text, [&](char c) { return c == separator || c == '"' || c == '\n' || c == '\r' || c == ';' || c == '\t'; });
+// Text is quoted if it holds any separator, since a spreadsheet may split on one that is not ours.
+char* put(char* out, std::string_view text) {
+  static constexpr auto kSpecial = [] {
+    std::array<bool, 256> special{};
+    for (const unsigned char letter : {',', ';', '\t', '"', '\n', '\r'}) special[letter] = true;
+    return special;
+  }();
+  bool quoted = false;
+  for (const unsigned char letter : text) quoted |= kSpecial[letter];
   if (quoted) *out++ = '"';
   if (needs_guard(text)) *out++ = '\'';
+  if (!quoted) return std::ranges::copy(text, out).out;
   for (const char letter : text) {
     if (letter == '"') *out++ = '"';
     *out++ = letter;
   }
-  if (quoted) *out++ = '"';
+  *out++ = '"';
   return out;
 }
 
@@ -86,7 +92,7 @@ void format_rows(const Table& table, std::size_t begin, std::size_t end, char se
       } else if (const auto* integers = std::get_if<Integers>(&column.cells)) {
         out = fmt::format_to(out, FMT_COMPILE("{}"), (*integers)[row]);
       } else {
-        out = put(out, std::get<Texts>(column.cells)[row], separator);
+        out = put(out, std::get<Texts>(column.cells)[row]);
       }
       *out++ = separator;
     }
@@ -99,7 +105,7 @@ std::string header_of(const Table& table, char separator) {
   std::string header;
   for (const Column& column : table.columns) {
     std::string cell(longest_text(column.name.size(), 1), ' ');
-    header.append(cell.data(), put(cell.data(), column.name, separator));
+    header.append(cell.data(), put(cell.data(), column.name));
     header += separator;
   }
   header.back() = '\n';

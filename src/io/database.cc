@@ -66,8 +66,6 @@ Database::Database(int threads) : handles_(std::make_unique<Handles>()) {
   call(driver.DatabaseInit, &handles_->database);
   call(driver.ConnectionNew, &handles_->connection);
   call(driver.ConnectionInit, &handles_->connection, &handles_->database);
-  // With the default buffer, a stream is parsed on one core.
-  const Owned done(query("SET streaming_buffer_size = '32MB'"));
 }
 
 Database::~Database() = default;
@@ -78,6 +76,11 @@ ArrowArrayStream Database::query(const std::string& sql) {
   ArrowArrayStream stream{};
   call(handles_->driver.StatementExecuteQuery, statement, &stream, nullptr);
   return stream;
+}
+
+ArrowArrayStream Database::stream(const std::string& sql, int megabytes_ahead) {
+  rows(fmt::format("SET streaming_buffer_size = '{}MB'", megabytes_ahead));
+  return query(sql);
 }
 
 std::vector<std::vector<std::string>> Database::rows(const std::string& sql) {

@@ -16,12 +16,14 @@ class Database {
   ~Database();
 
   // The stream must be released before the next statement.
-  ArrowArrayStream query(const std::string& sql);
+  ArrowArrayStream stream(const std::string& sql, int megabytes_ahead);
 
   // Every row of a small result of text.
   std::vector<std::vector<std::string>> rows(const std::string& sql);
 
  private:
+  ArrowArrayStream query(const std::string& sql);
+
   struct Handles;
   std::unique_ptr<Handles> handles_;
 };

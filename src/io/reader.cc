@@ -173,9 +173,10 @@ Summary summarize_files(std::span<const std::string> paths, const std::string& f
     options.source = input.name;
     options.guarded_labels = input.format == Format::kCsv;
     try {
-      const ArrowArrayStream rows =
-          database.query(input.format == Format::kCsv ? csv_query(database, input, uses, as_doubles)
-                                                      : TypedFile(database, input).query(uses, list));
+      // DuckDB's own buffer is so small that it parses on one core. CSV is the slower side, and must never wait.
+      const ArrowArrayStream rows = input.format == Format::kCsv
+                                        ? database.stream(csv_query(database, input, uses, as_doubles), 96)
+                                        : database.stream(TypedFile(database, input).query(uses, list), 24);
       summary.add(options.threads == 1 ? rows : read_ahead(rows), options);
     } catch (const InputError& error) {
       if (!as_doubles) throw InputError(explain(input, error.what()));

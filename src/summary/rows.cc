@@ -77,9 +77,9 @@ void RowReader::convert(Out rows) const {
   const Design& design = binding_.design;
   const std::span precisions(rows[kPrecisionColumn], rows.rows);
   if (design.precision_scale == PrecisionScale::kStandardError) {
-    for (double& x : precisions) x = x < 0 ? x : 1 / (x * x);
+    for (double& x : precisions) x = 1 / (x * std::abs(x));
   } else if (design.precision_scale == PrecisionScale::kVariance) {
-    for (double& x : precisions) x = x < 0 ? x : 1 / x;
+    for (double& x : precisions) x = 1 / x;
   }
   if (design.family->info().angular()) {
     // Whole turns come off in the user's units, where that is exact: 0 and 360 degrees are the same angle.
