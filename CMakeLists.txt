@@ -67,6 +67,7 @@ add_library(conjugo
   src/api/fit.cc
   src/api/model.cc
   src/api/prior.cc
+  src/api/project.cc
   src/api/results.cc
   src/api/summary.cc
   src/api/table.cc

@@ -33,6 +33,8 @@ struct DataOptions {
   std::string weight;  // a column's name or a number
   std::string units;   // of angles: degrees, radians or hours
 
+  bool draws = false;  // each row is a draw of the parameter itself, for `project`
+
   // Turn this off where Model::log_marginal is not wanted. Its constants take several logarithms a row.
   bool log_marginal = true;
 };
@@ -45,6 +47,7 @@ struct ResultOptions {
 
 struct FitOptions {
   std::string method = "bayes";
+  std::string base;        // if given, it must be the family's default
   bool plain = false;      // one conjugate prior and no automatic extensions of the model
   std::uint64_t seed = 1;  // picks the subsample that starts the search on a large table
   ResultOptions results;
@@ -55,6 +58,11 @@ struct UpdateOptions {
   std::string prior_model;  // or the text of a model file
   std::string base;         // empty for the family's default
   ResultOptions results;
+};
+
+struct ProjectOptions {
+  std::string base;  // empty for the family's default
+  int threads = 0;
 };
 
 struct Fit {
@@ -107,8 +115,11 @@ Fit fit(ArrowArrayStream rows, const DataOptions& data, const FitOptions& option
 Fit update(const Summary& summary, const UpdateOptions& options);
 Fit update(ArrowArrayStream rows, DataOptions data, const UpdateOptions& options);
 
+// The conjugate prior nearest to the draws, in the sense of KL(draws || prior). The table is its centre and strength.
+Fit project(const Summary& draws, const ProjectOptions& options = {});
+
 // These throw what the verb would throw for the options, and need no rows.
-void validate(const FitOptions& options);
+void validate(const FitOptions& options, const Summary& summary);
 void validate(const UpdateOptions& options, const Summary& summary);
 
 // One row per family: its name, the data it suits, the flags that give its precision, and its prior.

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "api/account.h"
+#include "api/prior.h"
 #include "api/results.h"
 #include "api/state.h"
 #include "core/text.h"
@@ -41,13 +42,18 @@ Fit fit_groups(const Accumulator& data, const FitOptions& options) {
 
 }  // namespace
 
-void validate(const FitOptions& options) {
+void validate(const FitOptions& options, const Summary& summary) {
+  const FamilyInfo& info = summary.state().accumulator.design().family->info();
+  if (&base_named(info, options.base) != info.bases.data()) {
+    throw InputError("fit learns its prior under the base " + quote(info.bases[0].name) +
+                     ". The others are for update.");
+  }
   method_named(options.method);
   validate_results(options.results);
 }
 
 Fit fit(const Summary& summary, const FitOptions& options) {
-  validate(options);
+  validate(options, summary);
   const Accumulator& data = summary.state().accumulator;
   return with_labels(data, options.results.threads, [&] { return fit_groups(data, options); });
 }

@@ -18,18 +18,6 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
-const Base& base_named(const FamilyInfo& info, const std::string& name) {
-  std::vector<std::string> names(info.bases.size());
-  std::ranges::transform(info.bases, names.begin(), &Base::name);
-  return info.bases[name.empty() ? 0 : choose(name, names, fmt::format("the {} family offers no base", info.name))];
-}
-
-Component shifted(Component prior, const Base& base, double direction) {
-  if (base.sum_shift == 0 && base.strength_shift == 0) return prior;
-  const double strength = prior.strength + direction * base.strength_shift;
-  return {1, {(prior.strength * prior.centre[0] + direction * base.sum_shift) / strength}, strength};
-}
-
 // "centre=0.3,strength=8", or the law by its usual parameters.
 Component parse_prior(std::string_view text, const FamilyInfo& info, const Base& base) {
   const auto& [usual, convert] = info.usual_prior;
@@ -92,6 +80,18 @@ Model matching_model(const UpdateOptions& options, const Design& design) {
 }
 
 }  // namespace
+
+const Base& base_named(const FamilyInfo& info, const std::string& name) {
+  std::vector<std::string> names(info.bases.size());
+  std::ranges::transform(info.bases, names.begin(), &Base::name);
+  return info.bases[name.empty() ? 0 : choose(name, names, fmt::format("the {} family offers no base", info.name))];
+}
+
+Component shifted(Component prior, const Base& base, double direction) {
+  if (base.sum_shift == 0 && base.strength_shift == 0) return prior;
+  const double strength = prior.strength + direction * base.strength_shift;
+  return {1, {(prior.strength * prior.centre[0] + direction * base.sum_shift) / strength}, strength};
+}
 
 GivenPrior resolve_prior(const UpdateOptions& options, const Design& design) {
   const FamilyInfo& info = design.family->info();

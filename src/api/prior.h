@@ -14,6 +14,12 @@ struct GivenPrior {
   bool was_uncertain = false;       // it is the mode of a fit that integrated over priors
 };
 
+// An empty name is the family's default.
+const Base& base_named(const FamilyInfo& info, const std::string& name);
+
+// From a prior under `base` to the same law under the default base; or back, with a direction of -1.
+Component shifted(Component prior, const Base& base, double direction);
+
 GivenPrior resolve_prior(const UpdateOptions& options, const Design& design);
 
 }  // namespace conjugo

@@ -156,6 +156,16 @@ Table Results::finish(double precision) const {
   return table;
 }
 
+void add_row_notices(const Accumulator& data, Fit& result) {
+  if (data.rows_skipped() > 0) {
+    result.notices.insert(result.notices.begin(),
+                          fmt::format("Skipped {} with an empty or NA number.", count_of(data.rows_skipped(), "row")));
+  }
+  if (data.left_out_total()) {
+    result.notices.emplace_back("Left out the row of totals, which is the sum of the others and no group.");
+  }
+}
+
 Fit with_labels(const Accumulator& data, int threads, const std::function<Fit()>& analyse) {
   require_rows(data);
   Fit result;
@@ -168,13 +178,7 @@ Fit with_labels(const Accumulator& data, int threads, const std::function<Fit()>
     second();
   });
   put_first(std::move(labels), result.groups);
-  if (data.rows_skipped() > 0) {
-    result.notices.insert(result.notices.begin(),
-                          fmt::format("Skipped {} with an empty or NA number.", count_of(data.rows_skipped(), "row")));
-  }
-  if (data.left_out_total()) {
-    result.notices.emplace_back("Left out the row of totals, which is the sum of the others and no group.");
-  }
+  add_row_notices(data, result);
   return result;
 }
 

@@ -60,6 +60,9 @@ class Results {
   std::array<std::shared_ptr<Buffer<double>>, kResults> numbers_;
 };
 
+// Says which rows were left out.
+void add_row_notices(const Accumulator& data, Fit& result);
+
 // Runs `analyse`, which fills in all of a fit but its group columns and the notices about its rows, and adds those.
 Fit with_labels(const Accumulator& data, int threads, const std::function<Fit()>& analyse);
 

@@ -52,6 +52,11 @@ void resolve_precision(const DataOptions& options, Design& design) {
     }
     given = &flag;
   }
+  if (options.draws) {
+    if (given != nullptr || design.keyed) throw InputError("draws have neither groups nor a precision.");
+    design.row_precision.constant = kCertain;
+    return;
+  }
   if (given == nullptr) {
     if (!info.counts && !design.family->can_estimate_precision()) {
       throw InputError(fmt::format(
@@ -109,7 +114,8 @@ Design resolve(const DataOptions& options) {
       throw InputError(fmt::format("--{} names {} twice.", flag, quote(*twice)));
     }
   }
-  design.log_marginal = options.log_marginal;
+  design.draws = options.draws;
+  design.log_marginal = options.log_marginal && !options.draws;
   design.weight = column_or_number(options.weight, "weight");
   resolve_precision(options, design);
   resolve_units(options, design);

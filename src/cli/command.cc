@@ -36,14 +36,16 @@ void show(const Fit& result) {
 }  // namespace
 
 void Command::fit(FitOptions options) {
+  options.base = base;
   options.results = results;
   data.log_marginal = !model.empty();
   run(
-      {}, [&](const Summary& /*empty*/) { validate(options); },
+      {}, [&](const Summary& empty) { validate(options, empty); },
       [&](const Summary& summary) { return conjugo::fit(summary, options); });
 }
 
 void Command::update(UpdateOptions options) {
+  options.base = base;
   options.results = results;
   data.one_group = true;
   std::vector<std::string> keep;
@@ -54,6 +56,13 @@ void Command::update(UpdateOptions options) {
   run(
       keep, [&](const Summary& empty) { validate(options, empty); },
       [&](const Summary& summary) { return conjugo::update(summary, options); });
+}
+
+void Command::project() {
+  data.draws = true;
+  run(
+      {}, [](const Summary& /*empty*/) {},
+      [&](const Summary& draws) { return conjugo::project(draws, {base, results.threads}); });
 }
 
 // Whatever can be refused without the rows is refused before they are read.

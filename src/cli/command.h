@@ -14,11 +14,13 @@ struct Command {
   std::string format;
   DataOptions data;
   ResultOptions results;
+  std::string base;
   std::string output;
   std::string model;
 
   void fit(FitOptions options);
   void update(UpdateOptions options);
+  void project();
 
  private:
   using Check = std::function<void(const Summary&)>;

@@ -81,6 +81,8 @@ CLI::App& add_verb(CLI::App& app, const std::string& name, const std::string& de
       ->type_name("FILE");
   command.add_option("--model", shared.model, "Write the model as JSON")->type_name("FILE");
   command.option_defaults()->group("The prior");
+  command.add_option("--base", shared.base, "The base measure: mean, canonical, mu, log-mu and others, by family")
+      ->type_name("NAME");
   return command;
 }
 
@@ -101,9 +103,18 @@ void add_update(CLI::App& app, Command& shared, UpdateOptions& options) {
   command.add_option("--prior", options.prior, "centre=M,strength=D; the law's usual parameters; or a model file")
       ->required()
       ->type_name("PRIOR");
-  command.add_option("--base", options.base, "The base measure: mean, canonical, mu, log-mu and others, by family")
-      ->type_name("NAME");
   command.callback([&] { shared.update(options); });
+}
+
+void add_project(CLI::App& app, Command& shared) {
+  CLI::App& command =
+      add_verb(app, "project", "Find the conjugate prior nearest to draws of the parameter, as from MCMC", shared);
+  for (const char* flag :
+       {"--by", "--exposure", "--trials", "--se", "--variance", "--precision", "--level", "--columns"}) {
+    command.remove_option(command.get_option(flag));
+  }
+  command.footer("Example:\n  conjugo project draws.csv --family binomial --value p --model prior.json");
+  command.callback([&] { shared.project(); });
 }
 
 void list_families() {
@@ -123,6 +134,7 @@ int run(int argc, char** argv) {
   UpdateOptions update;
   add_fit(app, shared, fit);
   add_update(app, shared, update);
+  add_project(app, shared);
   app.add_subcommand("families", "List the families, and the data that each suits")
       ->footer("")
       ->callback(list_families);

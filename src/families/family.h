@@ -232,7 +232,7 @@ class VectorFamily : public Family {
   const VectorFamily* vector() const final { return this; }
 
   virtual std::size_t centre_sums() const = 0;
-  virtual void add_centre_sums(const Prior& prior, In states, std::span<double> sums) const = 0;
+  virtual void add_centre_sums(const Prior& prior, In states, const double* copies, std::span<double> sums) const = 0;
 
   // Moves the centre towards the likeliest; or, to `integrate` it out, the centre and its spread towards its posterior.
   virtual CentreStep step_centre(Prior& prior, std::span<const double> sums, bool integrate) const = 0;

@@ -237,7 +237,8 @@ void ManifoldFamily::strengths(const Prior& prior, In states, double* values) co
                  [](double x) { return x > 1e-100 ? x : 0; });
 }
 
-void ManifoldFamily::add_centre_sums(const Prior& prior, In states, std::span<double> sums) const {
+void ManifoldFamily::add_centre_sums(const Prior& prior, In states, const double* copies,
+                                     std::span<double> sums) const {
   const Meetings m = meet(prior, states);
   const double sign = manifold_.sign();
   BlockColumn weights;
@@ -252,10 +253,11 @@ void ManifoldFamily::add_centre_sums(const Prior& prior, In states, std::span<do
       const double cosine = (from + by * (1 - sign * mean)) / total;
       return cosine > 0 ? std::pow(by / total, 2) * mean * (2 - sign * mean) / (1 + cosine) : 1 - cosine;
     };
-    sums[kValue] += m.log_marginal(prior.strength, row);
-    sums[kStrengthSlope] += prior.strength * (m.prior.gap - gap - length * pulled(prior.strength, own));
-    sums[kPrecisionSlope] -= own * (gap + length * pulled(own, prior.strength));
-    weights[row] = length * prior.strength * own / total;
+    const double count = copies == nullptr ? 1 : copies[row];
+    sums[kValue] += count * m.log_marginal(prior.strength, row);
+    sums[kStrengthSlope] += count * prior.strength * (m.prior.gap - gap - length * pulled(prior.strength, own));
+    sums[kPrecisionSlope] -= count * own * (gap + length * pulled(own, prior.strength));
+    weights[row] = count * length * prior.strength * own / total;
     sums[kWeight] += weights[row];
     sums[kWeightedDeviance] += weights[row] * m.columns[Meetings::kApart][row];
   }

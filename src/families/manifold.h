@@ -27,7 +27,7 @@ class ManifoldFamily : public VectorFamily {
   void log_marginals(const Prior& prior, In states, double* values) const final;
   void strengths(const Prior& prior, In states, double* values) const final;
   std::size_t centre_sums() const final { return kPull + coordinates_; }
-  void add_centre_sums(const Prior& prior, In states, std::span<double> sums) const final;
+  void add_centre_sums(const Prior& prior, In states, const double* copies, std::span<double> sums) const final;
   CentreStep step_centre(Prior& prior, std::span<const double> sums, bool integrate) const final;
   Estimator estimator(const IntervalOptions& options) const final;
 

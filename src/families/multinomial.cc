@@ -120,13 +120,14 @@ class Multinomial final : public VectorFamily {
 
   // The value and its slope in the strength; then each cell's two derivatives in the log of its share.
   std::size_t centre_sums() const override { return 2 + 2 * cells_; }
-  void add_centre_sums(const Prior& prior, In states, std::span<double> sums) const override {
+  void add_centre_sums(const Prior& prior, In states, const double* copies, std::span<double> sums) const override {
     Terms total{};
     for_terms(prior, states, [&](std::size_t cell, Cursor at, const Terms& terms) HWY_ATTR {
-      total.value += at.or_else(terms.value, 0);
-      total.s += at.or_else(terms.s, 0);
-      total.u += at.or_else(terms.u, 0);
-      total.uu += at.or_else(terms.uu, 0);
+      const Real count = at.or_else(copies == nullptr ? 1 : at.load(copies), 0);
+      total.value += count * terms.value;
+      total.s += count * terms.s;
+      total.u += count * terms.u;
+      total.uu += count * terms.uu;
       if (cell == cells_ || at.row + kLanes < at.rows) return;
       sums[2 + 2 * cell] += sum_of_lanes(total.u);
       sums[3 + 2 * cell] += sum_of_lanes(total.uu);

@@ -95,12 +95,15 @@ std::optional<Objective> quadratic_stand_in(const Frame& frame, const Objective&
 }
 
 // The number of nodes that holds an interval's ends to about 1e-3 of a posterior sd; 0 for the whole grid.
-std::size_t nodes_needed(const Problem& problem, double sd) {
+std::size_t nodes_needed(const Problem& problem, const Expansion& mode, double sd) {
   if (problem.survey.groups < 30) return 0;
   if (sd <= 0.1) return 2;
   if (sd <= 0.2) return 3;
   if (sd <= 0.4) return 5;
-  return problem.groups.rows() > kSmallTable ? 8 : 0;
+  // A large table leaves alpha this uncertain in two ways. Either its groups are all nearly pooled, and a few nodes
+  // will do; or only a few of them carry information, and it is a small table in disguise.
+  const bool pooled = problem.survey.greatest_size < problem.frame.reference_size * std::exp(-mode.x[0]);
+  return problem.groups.rows() > kSmallTable && pooled && is_narrow(problem.frame, mode, 1, 0.05) ? 8 : 0;
 }
 
 // The Gauss rule of the grid's law of the root of a typical group's 1 - shrinkage, in which posteriors are smooth.
@@ -131,8 +134,11 @@ std::vector<Slice> reduce(const Frame& frame, const Objective& posterior, const 
 // own where the prior is wide enough to bridge the gaps between them: the sum of 1 - shrinkage over the groups is the
 // ratio of its variance to the centre's. Where it is not, the posterior is the centre's own, and nearly conjugate.
 bool keeps_centres_apart(const Problem& problem, const Slice& slice) {
-  if (problem.groups.rows() > kBlockRows || is_narrow(problem.frame, slice.peak, problem.frame.centre(), 0.2))
-    return false;
+  // It takes ten to twenty times as long. Among many groups, only rare events leave the centre so uncertain and so
+  // skewed.
+  const std::size_t most_rows = problem.frame.family->info().counts ? 4 * kSmallTable : kBlockRows;
+  if (problem.groups.rows() > most_rows) return false;
+  if (is_narrow(problem.frame, slice.peak, problem.frame.centre(), 0.2)) return false;
   const double size = problem.survey.total_size / problem.survey.groups;
   return problem.survey.total_size / (size + problem.frame.reference_size * std::exp(-slice.peak.x[0])) > 0.4;
 }
@@ -206,7 +212,7 @@ Learned learn_bayes(const Problem& problem) {
   }
   options.step = std::max(options.step, (options.must_reach_high - options.must_reach_low) / 500);
   std::vector<Slice> slices = walk(frame, posterior, posterior(mode.x), 0, options);
-  const std::size_t size = peaks.size() == 1 ? nodes_needed(problem, sd) : 0;
+  const std::size_t size = peaks.size() == 1 ? nodes_needed(problem, mode, sd) : 0;
   if (size > 0 && size < slices.size()) slices = reduce(frame, posterior, slices, size);
 
   return {.mode = frame.prior_at(mode.x),

@@ -12,7 +12,8 @@ CentreStep step_once(const VectorFamily& family, const Groups& groups, Prior& pr
   std::vector<double> sums(family.centre_sums());
   const std::size_t chunk = std::max<std::size_t>(1, 2 * kChunkBlocks / groups.states->width());
   add_chunks(groups.states->blocks(), chunk, sums, [&](std::size_t begin, std::size_t end, std::span<double> part) {
-    for (std::size_t b = begin; b < end; ++b) family.add_centre_sums(prior, groups.states->block(b), part);
+    for (std::size_t b = begin; b < end; ++b)
+      family.add_centre_sums(prior, groups.states->block(b), groups.copies_in(b), part);
   });
   return family.step_centre(prior, sums, integrate);
 }
@@ -74,8 +75,8 @@ void settle_centres(const Problem& problem, bool integrated, Learned& learned) {
   const auto give_centre = [&](Prior& prior) {
     // Far enough towards a limit to be at it.
     const double unit = prior.precision * frame.reference_size;
-    last.strength = std::isinf(prior.strength) ? unit * std::exp(36 - problem.pooled_alpha)
-                                               : std::max(prior.strength, 1e-20 * unit);
+    last.strength = std::isinf(prior.strength) ? unit * std::exp(36 - problem.pooled_alpha) : prior.strength;
+    if (prior.strength == 0) last.strength = unit * std::exp(-36 - problem.start[0]);
     last.precision = prior.precision;
     settle(family, problem.groups, last, frame.integrates_centre);
     prior.centre = last.centre;

@@ -34,6 +34,7 @@ struct Groups {
   double total_size = 0;
   double residual = 0;
 
+  const double* copies_in(std::size_t block) const { return copies ? copies->block(block)[0] : nullptr; }
   std::size_t rows() const { return states->rows(); }
 };
 

@@ -71,8 +71,7 @@ Objective marginal_likelihood(const Frame& frame, const Groups& groups) {
       add_chunks(groups.states->blocks(), kChunkBlocks, sums.cells,
                  [&](std::size_t begin, std::size_t end, std::span<double> part) {
                    for (std::size_t b = begin; b < end; ++b) {
-                     frame.family->scalar()->add_log_marginal(prior, groups.states->block(b),
-                                                              groups.copies ? groups.copies->block(b)[0] : nullptr,
+                     frame.family->scalar()->add_log_marginal(prior, groups.states->block(b), groups.copies_in(b),
                                                               !frame.known_precision, {part, sums.coordinates});
                    }
                  });

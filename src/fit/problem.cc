@@ -47,8 +47,13 @@ Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& 
   if (total[0] == 0) total = pool(family, table->states);
   pooled = family.pooled(total);
 
-  if (auto distinct =
-          family.info().counts && family.scalar() != nullptr ? find_distinct(table->states) : std::nullopt) {
+  if (design.draws) {
+    const auto copies = std::make_shared<Blocks>(1, groups.rows());
+    for (std::size_t row = 0; row < groups.rows(); ++row)
+      copies->at(row, 0) = table->states.at(row, 0) / survey.total_size * survey.groups;
+    groups.copies = copies;
+  } else if (auto distinct =
+                 family.info().counts && family.scalar() != nullptr ? find_distinct(table->states) : std::nullopt) {
     groups.states = distinct->states;
     groups.copies = distinct->copies;
     state_of_group = std::move(distinct->of_group);
@@ -66,6 +71,7 @@ Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& 
   const double least = natural > 0 ? std::min(survey.least_size, natural) : survey.least_size;
   const double most = std::max(survey.total_size, natural);
   pooled_alpha = std::log(frame.reference_size) - std::log(most) - 2;
+  if (design.draws && natural > 0) pooled_alpha = std::log(frame.reference_size / natural) - 40;
   start = Vector::Constant(frame.size(), std::log(precision));
   start[0] = std::log(frame.reference_size) - std::log(least) + 2;
   if (family.scalar() != nullptr) std::ranges::copy(pooled.centre, start.begin() + frame.centre());

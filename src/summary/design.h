@@ -23,6 +23,9 @@ enum class PrecisionMode {
   kEstimated,  // one unknown number does
 };
 
+// A precision beside which any prior's strength is nothing.
+inline constexpr double kCertain = 1e60;
+
 // How rows become states: the options, checked and resolved.
 struct Design {
   std::shared_ptr<const Family> family;
@@ -34,6 +37,7 @@ struct Design {
   PrecisionScale precision_scale = PrecisionScale::kPrecision;
   PrecisionMode precision_mode = PrecisionMode::kPerRow;
   double common_precision = 1;
+  bool draws = false;  // a row is the parameter itself: its precision is kCertain, and its weight counts its copies
   bool log_marginal = true;
   std::string units;
   double turn = kTurn;  // an angle's period in those units

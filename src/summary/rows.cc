@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -9,6 +10,28 @@
 #include "core/text.h"
 
 namespace conjugo {
+
+namespace {
+
+// Checks that each row is a point inside the family's range, and turns a rate into the count that a certain row has.
+std::optional<RowError> take_as_draws(const Family& family, Out rows) {
+  std::vector<double> point(family.shape().value);
+  for (std::size_t row = 0; row < rows.rows; ++row) {
+    const double weight = rows[kWeightColumn][row];
+    if (!(weight >= 0 && weight <= 1e30)) return RowError{row, kWeightColumn, "a draw's weight must be from 0 to 1e30"};
+    for (std::size_t j = 0; j < point.size(); ++j) point[j] = rows[kValueColumn + j][row];
+    const auto in_range = [](double x) { return std::abs(x) <= kLargestNumber; };
+    const auto positive = [](double x) { return x > 0; };
+    if (!std::ranges::all_of(family.link(point), in_range) ||
+        (family.info().counts && !std::ranges::all_of(point, positive))) {
+      return RowError{row, kValueColumn, "a draw must lie strictly inside the range of the family's parameter"};
+    }
+    for (std::size_t j = 0; family.info().counts && j < point.size(); ++j) rows[kValueColumn + j][row] *= kCertain;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 Binding::Binding(const Design& design, const ArrowSchema& schema, const ReadOptions& options)
     : design(design), schema(schema), options(options) {
@@ -119,7 +142,7 @@ RowReader::Lifted RowReader::read(std::size_t begin, std::size_t count) {
   const Design& design = binding_.design;
   const Out rows = read_numbers(begin, count);
   convert(rows);
-  if (const auto error = design.family->first_invalid(rows)) {
+  if (const auto error = design.draws ? take_as_draws(*design.family, rows) : design.family->first_invalid(rows)) {
     refuse(kept_[error->row], error->column, error->rule.empty() ? range_rule(error->column) : error->rule);
   }
   const Out lifted = lifted_.view(rows.rows);

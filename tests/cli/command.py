@@ -32,7 +32,7 @@ class Result:
 
 
 def is_result(name):
-    return name.split("_")[0] in [*RESULTS, "radius", "strength", "log"] and not name.endswith("_group")
+    return name.split("_")[0] in [*RESULTS, "radius", "strength", "log", "centre"] and not name.endswith("_group")
 
 
 def run(*arguments, **options):

@@ -53,6 +53,21 @@ def test_sparse_counts(family, mean):
     assert check_totals(family, *totals(family, 8, 0.5, mean)) < 0.03
 
 
+@pytest.mark.parametrize("mean", [0.01, 0.0002, 1e-9])
+def test_a_large_table_of_rare_events(mean):
+    assert check_totals("poisson", *totals("poisson", 2500, 0.5, mean), points=50) < 0.03
+
+
+def test_a_few_informative_groups_among_thousands():
+    random = np.random.default_rng(5)
+    se = np.r_[np.full(6, 0.3), np.full(2500, 300.0)]
+    values = random.normal(0, np.hypot(1, se))
+    result = fit({"y": values, "se": se}, "normal", value="y", se="se")
+    model = brute_force.NormalWithErrors(values, se)
+    model.centre, model.centre_scale = 0, 1
+    assert worst_error(result, model, [0, 1, 2], 80) < 0.03
+
+
 def test_no_events_at_all():
     result = fit({"y": [0] * 5, "e": [10] * 5}, "poisson", value="y", exposure="e")
     assert worst_error(result, brute_force.Poisson([0] * 5, [10] * 5), [0]) < 0.03
