@@ -71,10 +71,10 @@ inline const auto kHyperbola = on_grid(-12, 12, [](double t, double kappa) { ret
 
 // `draw` gives an offset from the centre.
 template <class Draw>
-Scenario location(std::string name, std::string family, Layout layout, Draw draw, double period = 0) {
+Scenario location(const std::string& name, const std::string& family, Layout layout, Draw draw, double period = 0) {
   const double scale = period > 0 ? period / (2 * kPi) : 1;
-  return {.name = std::move(name),
-          .family = std::move(family),
+  return {.name = name,
+          .family = family,
           .layout = layout,
           .truth = [=](Random& random, double strength) { return Point{scale * draw(random, strength)}; },
           .value = [=](Random& random, const Point& truth,

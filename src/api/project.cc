@@ -33,7 +33,7 @@ Fit project_draws(const Accumulator& data, const Base& base) {
     throw InputError("the draws all coincide, so the nearest conjugate law has infinite strength.");
   }
   Model model = to_model(data, *table, learned, 0);
-  Component& prior = model.components[0] = shifted(model.components[0], base, -1);
+  const Component& prior = model.components[0] = shifted(model.components[0], base, -1);
   if (learned.status != Status::kOk || !(prior.strength > 0)) {
     throw InputError(
         fmt::format("the draws are too spread out for any conjugate prior under the base {}.", quote(base.name)));

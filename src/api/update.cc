@@ -1,6 +1,8 @@
 // The `update` verb.
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <cmath>
 #include <ranges>
 
 #include "api/prior.h"
@@ -26,7 +28,7 @@ Fit update_groups(const Accumulator& data, const UpdateOptions& options) {
   const double level = options.results.level;
   const GivenPrior given = resolve_prior(options, design);
   const std::shared_ptr<const GroupTable> table = data.groups();
-  Results results(options.results.columns, kLogMarginal, design, *table);
+  const Results results(options.results.columns, kLogMarginal, design, *table);
 
   // The base shapes the posterior and the marginal likelihood, but not the mode or the strength.
   const std::optional<double> precision =
@@ -61,6 +63,12 @@ Fit update_groups(const Accumulator& data, const UpdateOptions& options) {
   result.model.base = given.base;
   result.model.precision_estimated = !precision;
   result.account = account_of(result.model);
+  if (columns.estimate != nullptr &&
+      std::any_of(columns.estimate, columns.estimate + table->states.rows(), [](double x) { return std::isnan(x); })) {
+    result.model.status = Status::kZeroResultant;
+    result.notices.emplace_back(
+        "Where the rows and the prior cancel, the posterior is uniform and the estimate is left empty.");
+  }
   if (given.was_uncertain) {
     result.notices.emplace_back(
         "The prior is the mode of a fitted model. These intervals take it for the truth, so they are narrower than "

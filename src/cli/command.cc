@@ -4,6 +4,7 @@
 #include <fstream>
 #include <optional>
 #include <sstream>
+#include <thread>
 
 #include "cli/terminal.h"
 #include "core/text.h"
@@ -49,7 +50,7 @@ void Command::update(UpdateOptions options) {
   options.results = results;
   data.one_group = true;
   std::vector<std::string> keep;
-  if (std::ifstream file(options.prior); file) {
+  if (const std::ifstream file(options.prior); file) {
     options.prior_model = (std::ostringstream() << file.rdbuf()).str();
     keep.push_back(std::exchange(options.prior, ""));
   }
@@ -70,6 +71,7 @@ void Command::run(std::vector<std::string> keep, const Check& check, const Verb&
   if (files.empty() && isatty(STDIN_FILENO) != 0) throw InputError("name a file to read, or pipe a table in.");
   if (files.empty()) files = {"-"};
   const std::string output_format = format_of(output);
+  results.threads = std::min(results.threads, static_cast<int>(std::thread::hardware_concurrency()));
   keep.insert(keep.end(), files.begin(), files.end());
   std::optional<OutputFile> estimates_file;
   std::optional<OutputFile> model_file;

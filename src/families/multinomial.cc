@@ -152,7 +152,8 @@ class Multinomial final : public VectorFamily {
     double multiplier = -kInfinity;
     for (std::size_t j = 0; j < cells_; ++j)
       multiplier = counts[j] > 0 ? std::max(multiplier, slopes[j] + counts[j]) : multiplier;
-    for (double excess = 1, steps = 0; excess > 1e-15 && steps < 100; ++steps) {
+    double excess = 1;
+    for (int steps = 0; excess > 1e-15 && steps < 100; ++steps) {
       double total = 0;
       double fall = 0;
       for (std::size_t j = 0; j < cells_; ++j) {

@@ -52,6 +52,13 @@ OutputFile::OutputFile(const std::string& path, std::span<const std::string> kee
   };
   struct stat existing{};
   const bool exists = stat(path.c_str(), &existing) == 0;
+  // Standard output may be a file that is being appended to, which a rename would wipe.
+  struct stat standard{};
+  if (exists && fstat(STDOUT_FILENO, &standard) == 0 && standard.st_dev == existing.st_dev &&
+      standard.st_ino == existing.st_ino) {
+    file_ = Descriptor(dup(STDOUT_FILENO));
+    return;
+  }
   if (exists && !S_ISREG(existing.st_mode)) {
     file_ = Descriptor(open(path.c_str(), O_WRONLY));
     if (file_.number() < 0) refuse(last_error());

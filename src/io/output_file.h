@@ -9,7 +9,7 @@
 namespace conjugo {
 
 // A file that appears whole or not at all: it is written under a temporary name beside its place, which `commit`
-// renames. A device or a pipe is written directly.
+// renames. Standard output, a device or a pipe is written directly.
 class OutputFile {
  public:
   // Throws InputError if the path cannot be written, or is one of `keep`.

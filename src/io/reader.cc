@@ -123,6 +123,7 @@ struct TypedFile {
   std::string query(const std::vector<ColumnUse>& uses, const ListColumn& list) const {
     std::vector<std::string> selected;
     std::vector<std::string> as_text;
+    selected.reserve(uses.size());
     for (const std::string& element : list.elements) {
       selected.push_back(
           fmt::format("CAST({}[{}] AS DOUBLE) AS {}", sql_name(list.name), selected.size() + 1, sql_name(element)));

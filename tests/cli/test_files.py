@@ -211,6 +211,14 @@ def test_an_output_never_replaces_an_input():
     assert sorted(os.listdir()) == ["link.csv", "rows.csv"]
 
 
+def test_writing_to_standard_output_appends():
+    with open(saved("earlier\n", "log.txt"), "a") as log:
+        subprocess.run(
+            ["conjugo", *fit_arguments(saved(CLEAN), "poisson", FLAGS), "-o", "/dev/stdout"], stdout=log, check=True
+        )
+    assert Path("log.txt").read_text().startswith("earlier\nsite,n,")
+
+
 @pytest.mark.parametrize("output", ["out.csv", "out.parquet"])
 def test_a_failed_write_leaves_the_old_file(large, output):
     def limit_file_size():

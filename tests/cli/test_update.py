@@ -42,7 +42,7 @@ def test_mode_strength_and_marginal(name):
     if name == "stable_von_mises_near_antipodal":
         tolerance = 6 * 2e-16 / expected["delta_star"]  # the rounding of the unit vectors, over their tiny sum
     if known is None:
-        assert np.all(np.isnan(mode))
+        assert np.all(np.isnan(mode)) and result.model["status"] == "zero_resultant"
     elif inputs["family"] in ("von_mises", "axial_von_mises"):
         assert angle_gap(mode, known, np.pi if "axial" in name else 2 * np.pi) == approx(0, abs=tolerance)
     else:
@@ -166,6 +166,17 @@ def test_a_model_file_gives_back_its_fit():
     assert result["upper"] == approx(fitted["upper"], rel=1e-12)
     assert result["log_marginal"].sum() == approx(fitted.model["log_marginal"], rel=1e-12)
     assert "family 'von-mises', not 'axial'" in refusal(columns, "axial", verb="update", prior="prior.json", **flags)
+
+
+def test_a_format_1_model_opens():
+    prior = ROOT / "tests/data/model-format-1.json"
+    (component,) = json.loads(prior.read_text())["components"]
+    result = update({"y": [3], "n": [50]}, "binomial", value="y", trials="n", prior=prior)
+    assert result["estimate"][0] == approx(
+        (component["centre"] * component["strength"] + 3) / (component["strength"] + 50)
+    )
+    Path("newer.json").write_text(prior.read_text().replace('"format": 1', '"format": 2'))
+    assert "format 2" in refusal({"y": [1]}, "binomial", verb="update", value="y", prior="newer.json")
 
 
 def test_an_unknown_precision_is_integrated_out():
