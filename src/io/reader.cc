@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <ranges>
 #include <vector>
 
 #include "core/text.h"
@@ -33,7 +34,14 @@ std::string explain(const InputFile& input, std::string message) {
   }
   const bool not_utf8 = mentions("not utf-8");
   message.erase(std::min({message.find("\nPossible"), message.find("\n\n"), message.size()}));
-  for (std::size_t at = 0; (at = message.find('\n', at)) != std::string::npos;) message.replace(at, 1, "; ");
+  std::string joined;
+  for (const auto line : std::views::split(message, '\n')) {
+    const std::string_view text(line.begin(), line.end());
+    const std::string_view echo = "Original Line: ";
+    joined +=
+        (joined.empty() ? "" : "; ") + (text.starts_with(echo) ? quote(text.substr(echo.size())) : std::string(text));
+  }
+  message = joined;
   if (const auto at = message.find(input.file.path()); at != std::string::npos)
     message.replace(at, input.file.path().size(), input.name);
   if (const std::string_view kind = "Invalid Input Error: "; message.starts_with(kind)) message.erase(0, kind.size());
