@@ -78,7 +78,6 @@ target_link_libraries(conjugo PRIVATE conjugo_internal)
 
 find_package(CLI11 REQUIRED)
 find_library(DUCKDB_LIBRARY duckdb REQUIRED)
-find_path(ADBC_INCLUDE_DIR arrow-adbc/adbc.h REQUIRED)
 
 add_executable(conjugo_cli
   src/io/csv_writer.cc
@@ -93,7 +92,6 @@ add_executable(conjugo_cli
   src/cli/terminal.cc)
 set_target_properties(conjugo_cli PROPERTIES OUTPUT_NAME conjugo)
 target_compile_definitions(conjugo_cli PRIVATE CONJUGO_VERSION="${PROJECT_VERSION}")
-target_include_directories(conjugo_cli SYSTEM PRIVATE ${ADBC_INCLUDE_DIR})
 target_link_libraries(conjugo_cli PRIVATE conjugo conjugo_internal CLI11::CLI11 ${DUCKDB_LIBRARY})
 set_source_files_properties(src/cli/main.cc PROPERTIES COMPILE_OPTIONS -O1) # option parsing: build time matters more
 # GCC 14 sees a false overflow inside fmt when it formats through a bare pointer.

@@ -14,4 +14,3 @@ dependencies:
   - cli11
   - fast_float
   - libduckdb=1.5.1
-  - libadbc-driver-manager # for adbc.h: libduckdb ships no header

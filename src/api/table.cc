@@ -3,111 +3,59 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "conjugo/error.h"
+#include "core/arrow_export.h"
 #include "core/text.h"
 
 namespace conjugo {
 namespace {
 
-// A consumer may move a child out of its parent, so each child holds its own share of what it points to.
-template <class Struct>
-struct Private {
-  Column column;
-  std::vector<std::uint8_t> validity;
-  std::array<const void*, 3> buffers{};
-  std::vector<Struct> children;
-  std::vector<Struct*> child_pointers;
-
-  Private() = default;
-  Private(const Private&) = delete;
-  Private& operator=(const Private&) = delete;
-  ~Private() {
-    for (Struct& child : children) {
-      if (child.release != nullptr) child.release(&child);
-    }
-  }
-
-  static Struct adopt(Struct out, std::unique_ptr<Private> data) {
-    for (Struct& child : data->children) data->child_pointers.push_back(&child);
-    out.n_children = std::ssize(data->children);
-    out.children = data->child_pointers.data();
-    out.private_data = data.release();
-    out.release = [](Struct* self) {
-      delete static_cast<Private*>(self->private_data);
-      self->release = nullptr;
-    };
-    return out;
-  }
-};
-
-ArrowSchema schema_of(const Table& table) {
-  auto parent = std::make_unique<Private<ArrowSchema>>();
-  for (const Column& column : table.columns) {
-    auto data = std::make_unique<Private<ArrowSchema>>();
-    data->column.name = column.name;
-    const ArrowSchema field{.format = std::array{"g", "l", "U"}[column.cells.index()],
-                            .name = data->column.name.c_str(),
-                            .flags = ARROW_FLAG_NULLABLE};
-    parent->children.push_back(Private<ArrowSchema>::adopt(field, std::move(data)));
-  }
-  return Private<ArrowSchema>::adopt({.format = "+s", .name = ""}, std::move(parent));
-}
-
-ArrowArray array_of(const Column& column, bool may_hold_nan, std::size_t first, std::size_t count) {
-  auto data = std::make_unique<Private<ArrowArray>>();
-  data->column = column;
-  ArrowArray array{.length = static_cast<std::int64_t>(count), .n_buffers = 2, .buffers = data->buffers.data()};
+std::int64_t export_cells(const Column& column, bool may_hold_nan, std::size_t first, std::size_t count,
+                          Exported<ArrowArray>& data) {
+  data.owner = column.owner;
   if (const auto* texts = std::get_if<Texts>(&column.cells)) {
-    data->buffers = {nullptr, &texts->offsets[first], texts->bytes == nullptr ? "" : texts->bytes};
-    array.n_buffers = 3;
-  } else if (const auto* integers = std::get_if<Integers>(&column.cells)) {
-    data->buffers[1] = &(*integers)[first];
-  } else {
-    const Numbers numbers = std::get<Numbers>(column.cells).subspan(first, count);
-    if (may_hold_nan) array.null_count = std::ranges::count_if(numbers, [](double x) { return std::isnan(x); });
-    if (array.null_count > 0) {
-      data->validity.resize((count + 7) / 8);
-      for (std::size_t i = 0; i < count; ++i) data->validity[i / 8] |= (std::isnan(numbers[i]) ? 0 : 1) << (i % 8);
-    }
-    data->buffers = {data->validity.data(), numbers.data()};
+    data.buffers = {nullptr, &texts->offsets[first], texts->bytes == nullptr ? "" : texts->bytes};
+    return 0;
   }
-  return Private<ArrowArray>::adopt(array, std::move(data));
+  if (const auto* integers = std::get_if<Integers>(&column.cells)) {
+    data.buffers = {nullptr, &(*integers)[first]};
+    return 0;
+  }
+  const Numbers numbers = std::get<Numbers>(column.cells).subspan(first, count);
+  const std::int64_t nulls = may_hold_nan ? std::ranges::count_if(numbers, [](double x) { return std::isnan(x); }) : 0;
+  if (nulls > 0) {
+    data.validity.resize((count + 7) / 8);
+    for (std::size_t i = 0; i < count; ++i) data.validity[i / 8] |= (std::isnan(numbers[i]) ? 0 : 1) << (i % 8);
+  }
+  data.buffers = {data.validity.data(), numbers.data()};
+  return nulls;
 }
 
-struct Cursor {
+struct Batches {
   Table table;
   std::size_t batch_rows;
   std::vector<bool> may_hold_nan;
   std::size_t next_row = 0;
 
+  ArrowSchema schema() const {
+    return export_schema(table.columns.size(), [&](std::size_t j) {
+      return std::pair(table.columns[j].name, std::array{"g", "l", "U"}[table.columns[j].cells.index()]);
+    });
+  }
+
   ArrowArray next_batch() {
     const std::size_t count = std::min(batch_rows, table.rows() - next_row);
     if (count == 0) return {};
-    auto parent = std::make_unique<Private<ArrowArray>>();
-    for (std::size_t j = 0; j < table.columns.size(); ++j) {
-      parent->children.push_back(array_of(table.columns[j], may_hold_nan[j], next_row, count));
-    }
-    next_row += count;
-    const ArrowArray batch{
-        .length = static_cast<std::int64_t>(count), .n_buffers = 1, .buffers = parent->buffers.data()};
-    return Private<ArrowArray>::adopt(batch, std::move(parent));
+    const std::size_t first = std::exchange(next_row, next_row + count);
+    return export_batch(table.columns.size(), count, [&](std::size_t j, Exported<ArrowArray>& data) {
+      return export_cells(table.columns[j], may_hold_nan[j], first, count, data);
+    });
   }
 };
-
-// No exception may cross the C interface, and running out of memory is the only one that can arise.
-template <class Work>
-int guarded(ArrowArrayStream* stream, Work work) {
-  try {
-    work(*static_cast<Cursor*>(stream->private_data));
-    return 0;
-  } catch (const std::bad_alloc&) {
-    return ENOMEM;
-  }
-}
 
 }  // namespace
 
@@ -129,20 +77,8 @@ ArrowArrayStream Table::stream(std::size_t batch_rows) const {
     const auto* numbers = std::get_if<Numbers>(&column.cells);
     may_hold_nan.push_back(numbers != nullptr && std::isnan(std::reduce(numbers->begin(), numbers->end())));
   }
-  return {
-      .get_schema =
-          [](ArrowArrayStream* self, ArrowSchema* out) {
-            return guarded(self, [&](Cursor& cursor) { *out = schema_of(cursor.table); });
-          },
-      .get_next = [](ArrowArrayStream* self,
-                     ArrowArray* out) { return guarded(self, [&](Cursor& cursor) { *out = cursor.next_batch(); }); },
-      .get_last_error = [](ArrowArrayStream*) { return "out of memory"; },
-      .release =
-          [](ArrowArrayStream* self) {
-            delete static_cast<Cursor*>(self->private_data);
-            self->release = nullptr;
-          },
-      .private_data = new Cursor{*this, std::max<std::size_t>(batch_rows, 1), may_hold_nan}};
+  return ExportedStream<Batches>::of(
+      std::make_unique<Batches>(*this, std::max<std::size_t>(batch_rows, 1), may_hold_nan));
 }
 
 }  // namespace conjugo

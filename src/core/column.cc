@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cerrno>
 #include <cmath>
 #include <numeric>
 
@@ -13,13 +14,15 @@ namespace conjugo {
 
 void check_stream(int status, ArrowArrayStream& stream, std::string_view source) {
   if (status == 0) return;
+  if (status == ENOMEM) throw std::bad_alloc();
   const char* const reason = stream.get_last_error(&stream);
   throw InputError(prefix(source) + (reason == nullptr ? "the table could not be read." : reason));
 }
 
 bool ColumnView::supports(const ArrowSchema& field) {
   const std::string_view format = field.format;
-  return field.dictionary == nullptr && format.size() == 1 && format.find_first_of("bcCsSiIlLfguU") == 0;
+  return field.dictionary == nullptr &&
+         (format == "vu" || (format.size() == 1 && format.find_first_of("bcCsSiIlLfguU") == 0));
 }
 
 ColumnView::ColumnView(const ArrowSchema& field, const ArrowArray& batch, std::size_t index)
@@ -28,7 +31,7 @@ ColumnView::ColumnView(const ArrowSchema& field, const ArrowArray& batch, std::s
   offset_ = batch.offset + array.offset;
   validity_ = array.null_count == 0 ? nullptr : array.buffers[0];
   values_ = array.buffers[1];
-  if (format_ == 'u' || format_ == 'U') bytes_ = static_cast<const char*>(array.buffers[2]);
+  if (format_ == 'u' || format_ == 'U' || format_ == 'v') text_buffers_ = array.buffers + 2;
 }
 
 // Calls `visit` with a function from a row to its number, in the column's own type.
@@ -39,7 +42,7 @@ void ColumnView::visit_numbers(const Visitor& visit) const {
   };
   // clang-format off
   switch (format_) {
-    case 'b': return visit([this](std::size_t row) { return bit(values_, offset_ + row); });
+    case 'b': return visit([this](std::size_t row) { return bit_at(values_, offset_ + row); });
     case 'c': return as(std::int8_t{});
     case 'C': return as(std::uint8_t{});
     case 's': return as(std::int16_t{});
@@ -73,7 +76,7 @@ NumberReport ColumnView::parse_numbers(std::size_t begin, std::size_t count, dou
 }
 
 NumberReport ColumnView::read_numbers(std::size_t begin, std::size_t count, double* out) const {
-  if (format_ == 'u' || format_ == 'U') return parse_numbers(begin, count, out);
+  if (text_buffers_ != nullptr) return parse_numbers(begin, count, out);
   visit_numbers([&](auto cell) {
     for (std::size_t i = 0; i < count; ++i) out[i] = static_cast<double>(cell(begin + i));
   });

@@ -26,6 +26,23 @@ struct Owned : T {
 // Throws InputError, with the stream's own message, unless the status of a call to it is zero.
 void check_stream(int status, ArrowArrayStream& stream, std::string_view source);
 
+inline bool bit_at(const void* bits, std::size_t i) {
+  return ((static_cast<const std::uint8_t*>(bits)[i / 8] >> (i % 8)) & 1) != 0;
+}
+
+// A cell of Arrow's string view type. Up to 12 bytes follow the length, in the place of the rest.
+struct StringView {
+  struct Place {
+    std::int32_t buffer;
+    std::int32_t offset;
+  };
+  std::uint32_t length;
+  std::uint32_t prefix;
+  Place place;
+
+  bool is_inline() const { return length <= sizeof prefix + sizeof place; }
+};
+
 // Cells that have no value, and the first cell that holds something other than a number.
 struct NumberReport {
   bool any_missing = false;
@@ -45,21 +62,26 @@ class ColumnView {
   // The cell as text; null is empty. A number is spelled into `spelling`, which the result then points to.
   std::string_view text(std::size_t row, std::string& spelling) const {
     if (is_null(row)) return {};
+    if (format_ == 'v') return view_at(row);
     if (format_ == 'u') return text_at<std::int32_t>(row);
     if (format_ == 'U') return text_at<std::int64_t>(row);
     return spell(row, spelling);
   }
 
  private:
-  static bool bit(const void* bits, std::size_t i) {
-    return ((static_cast<const std::uint8_t*>(bits)[i / 8] >> (i % 8)) & 1) != 0;
-  }
-  bool is_null(std::size_t row) const { return validity_ != nullptr && !bit(validity_, offset_ + row); }
+  bool is_null(std::size_t row) const { return validity_ != nullptr && !bit_at(validity_, offset_ + row); }
 
   template <class Offset>
   std::string_view text_at(std::size_t row) const {
     const Offset* const offsets = static_cast<const Offset*>(values_) + offset_ + row;
-    return {bytes_ + offsets[0], bytes_ + offsets[1]};
+    const auto* const bytes = static_cast<const char*>(text_buffers_[0]);
+    return {bytes + offsets[0], bytes + offsets[1]};
+  }
+
+  std::string_view view_at(std::size_t row) const {
+    const StringView& view = static_cast<const StringView*>(values_)[offset_ + row];
+    if (view.is_inline()) return {reinterpret_cast<const char*>(&view) + sizeof view.length, view.length};
+    return {static_cast<const char*>(text_buffers_[view.place.buffer]) + view.place.offset, view.length};
   }
 
   template <class Visitor>
@@ -71,7 +93,7 @@ class ColumnView {
   std::size_t offset_ = 0;
   const void* validity_ = nullptr;
   const void* values_ = nullptr;  // or the offsets of text
-  const char* bytes_ = nullptr;
+  const void* const* text_buffers_ = nullptr;
 };
 
 }  // namespace conjugo

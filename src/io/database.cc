@@ -1,24 +1,102 @@
+// DuckDB's chunks are nearly Arrow arrays already, so they are passed on as they are. Its own conversion copies every
+// cell.
 #include "io/database.h"
 
-// Before adbc.h, whose declarations of the Arrow structs stand aside for ours.
-#include "core/column.h"
-
-#include <arrow-adbc/adbc.h>
 #include <fmt/format.h>
 
-#include "conjugo/error.h"
+#include <algorithm>
+#include <cstring>
 
-extern "C" AdbcStatusCode duckdb_adbc_init(int version, void* driver, AdbcError* error);
+#include "conjugo/error.h"
+#include "core/arrow_export.h"
+#include "core/column.h"
+#include "io/duckdb.h"
 
 namespace conjugo {
 namespace {
 
-template <class Function, class... Arguments>
-void call(Function function, Arguments... arguments) {
-  Owned<AdbcError> error;
-  if (function(arguments..., &error) != ADBC_STATUS_OK) {
-    throw InputError(error.message == nullptr ? "DuckDB failed." : error.message);
+template <void (*kDestroy)(void**)>
+std::unique_ptr<void, void (*)(void*)> owning(void* handle) {
+  return {handle, [](void* held) { kDestroy(&held); }};
+}
+
+// DuckDB's text is Arrow's string view, except that a long one holds a pointer where Arrow has a buffer and an offset.
+// Each gigabyte of the address space that is pointed into becomes a buffer.
+void to_string_views(void* cells, const void* validity, std::size_t rows, Exported<ArrowArray>& data) {
+  constexpr std::uintptr_t kWindow = std::uintptr_t{1} << 30;
+  for (std::size_t row = 0; row < rows; ++row) {
+    StringView& view = static_cast<StringView*>(cells)[row];
+    if ((validity != nullptr && !bit_at(validity, row)) || view.is_inline()) continue;
+    const char* text = nullptr;
+    std::memcpy(static_cast<void*>(&text), &view.place, sizeof text);
+    const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(text) % kWindow;
+    auto buffer = std::find(data.buffers.begin() + 2, data.buffers.end(), text - offset);
+    if (buffer == data.buffers.end()) buffer = data.buffers.insert(buffer, text - offset);
+    view.place = {static_cast<std::int32_t>(buffer - data.buffers.begin() - 2), static_cast<std::int32_t>(offset)};
   }
+  data.sizes.assign(data.buffers.size() - 2, 2 * kWindow - 1);
+  data.buffers.push_back(data.sizes.data());
+}
+
+struct Result {
+  DuckdbResult raw{};
+
+  Result() = default;
+  Result(const Result&) = delete;
+  Result& operator=(const Result&) = delete;
+  ~Result() { duckdb_destroy_result(&raw); }
+
+  void check() {
+    if (const char* const error = duckdb_result_error(&raw)) throw InputError(error);
+  }
+
+  ArrowSchema schema() {
+    return export_schema(duckdb_column_count(&raw), [&](std::size_t j) {
+      const int type = duckdb_column_type(&raw, j);
+      if (type != kDuckdbDouble && type != kDuckdbVarchar)
+        throw std::logic_error("a query gave neither text nor doubles");
+      return std::pair(duckdb_column_name(&raw, j), type == kDuckdbDouble ? "g" : "vu");
+    });
+  }
+
+  ArrowArray next_batch() {
+    void* const fetched = duckdb_fetch_chunk(raw);
+    if (fetched == nullptr) {
+      check();
+      return {};
+    }
+    const std::shared_ptr<void> chunk = owning<duckdb_destroy_data_chunk>(fetched);
+    const std::size_t rows = duckdb_data_chunk_get_size(fetched);
+    return export_batch(duckdb_column_count(&raw), rows, [&](std::size_t j, Exported<ArrowArray>& data) {
+      void* const vector = duckdb_data_chunk_get_vector(fetched, j);
+      void* const cells = duckdb_vector_get_data(vector);
+      const void* const validity = duckdb_vector_get_validity(vector);
+      data.owner = chunk;
+      data.buffers = {validity, cells};
+      if (duckdb_column_type(&raw, j) == kDuckdbVarchar) to_string_views(cells, validity, rows, data);
+      return validity == nullptr ? 0 : -1;
+    });
+  }
+};
+
+void* open_database(int threads) {
+  void* config = nullptr;
+  duckdb_create_config(&config);
+  const auto held = owning<duckdb_destroy_config>(config);
+  for (const char* name : {"autoinstall_known_extensions", "autoload_known_extensions", "enable_external_file_cache"}) {
+    duckdb_set_config(config, name, "false");
+  }
+  duckdb_set_config(config, "temp_directory", "");
+  if (threads > 0) duckdb_set_config(config, "threads", std::to_string(threads).c_str());
+  void* database = nullptr;
+  if (duckdb_open_ext(nullptr, &database, config, nullptr) != 0) throw std::runtime_error("DuckDB could not start.");
+  return database;
+}
+
+void* connect_to(void* database) {
+  void* connection = nullptr;
+  if (duckdb_connect(database, &connection) != 0) throw std::runtime_error("DuckDB could not start.");
+  return connection;
 }
 
 std::string enclosed(std::string_view text, char mark) {
@@ -29,57 +107,29 @@ std::string enclosed(std::string_view text, char mark) {
 
 }  // namespace
 
-struct Database::Handles {
-  AdbcDriver driver{};
-  AdbcDatabase database{};
-  AdbcConnection connection{};
-  AdbcStatement statement{};
+Database::Database(int threads)
+    : database_(owning<duckdb_close>(open_database(threads))),
+      connection_(owning<duckdb_disconnect>(connect_to(database_.get()))) {}
 
-  Handles() = default;
-  Handles(const Handles&) = delete;
-  Handles& operator=(const Handles&) = delete;
-  ~Handles() {
-    if (statement.private_data != nullptr) driver.StatementRelease(&statement, nullptr);
-    if (connection.private_data != nullptr) driver.ConnectionRelease(&connection, nullptr);
-    if (database.private_data != nullptr) driver.DatabaseRelease(&database, nullptr);
-  }
-
-  AdbcStatement* new_statement() {
-    if (statement.private_data != nullptr) call(driver.StatementRelease, &statement);
-    call(driver.StatementNew, &connection, &statement);
-    return &statement;
-  }
-};
-
-Database::Database(int threads) : handles_(std::make_unique<Handles>()) {
-  AdbcDriver& driver = handles_->driver;
-  call(duckdb_adbc_init, ADBC_VERSION_1_0_0, &driver);
-  call(driver.DatabaseNew, &handles_->database);
-  const auto set = [&](const char* name, const std::string& value) {
-    call(driver.DatabaseSetOption, &handles_->database, name, value.c_str());
-  };
-  set("autoinstall_known_extensions", "false");
-  set("autoload_known_extensions", "false");
-  set("enable_external_file_cache", "false");
-  set("temp_directory", "");
-  if (threads > 0) set("threads", std::to_string(threads));
-  call(driver.DatabaseInit, &handles_->database);
-  call(driver.ConnectionNew, &handles_->connection);
-  call(driver.ConnectionInit, &handles_->connection, &handles_->database);
+void Database::execute(const std::string& sql) {
+  Result result;
+  duckdb_query(connection_.get(), sql.c_str(), &result.raw);
+  result.check();
 }
 
-Database::~Database() = default;
-
 ArrowArrayStream Database::query(const std::string& sql) {
-  AdbcStatement* const statement = handles_->new_statement();
-  call(handles_->driver.StatementSetSqlQuery, statement, sql.c_str());
-  ArrowArrayStream stream{};
-  call(handles_->driver.StatementExecuteQuery, statement, &stream, nullptr);
-  return stream;
+  void* statement = nullptr;
+  const int state = duckdb_prepare(connection_.get(), sql.c_str(), &statement);
+  const auto held = owning<duckdb_destroy_prepare>(statement);
+  if (state != 0) throw InputError(duckdb_prepare_error(statement));
+  auto result = std::make_unique<Result>();
+  duckdb_execute_prepared_streaming(statement, &result->raw);
+  result->check();
+  return ExportedStream<Result>::of(std::move(result));
 }
 
 ArrowArrayStream Database::stream(const std::string& sql, int megabytes_ahead) {
-  rows(fmt::format("SET streaming_buffer_size = '{}MB'", megabytes_ahead));
+  execute(fmt::format("SET streaming_buffer_size = '{}MB'", megabytes_ahead));
   return query(sql);
 }
 
@@ -99,6 +149,11 @@ std::vector<std::vector<std::string>> Database::rows(const std::string& sql) {
       }
     }
   }
+}
+
+void Database::view(const std::string& name, ArrowArrayStream& rows) {
+  if (duckdb_arrow_scan(connection_.get(), name.c_str(), &rows) != 0)
+    throw InputError("DuckDB could not read the table.");
 }
 
 std::string sql_text(std::string_view text) { return enclosed(text, '\''); }

@@ -9,23 +9,28 @@
 
 namespace conjugo {
 
-// An in-memory DuckDB, through ADBC. It loads no extension and spills to no file. Failures throw InputError.
+// An in-memory DuckDB. It loads no extension and spills to no file. Failures throw InputError.
 class Database {
  public:
   explicit Database(int threads);
-  ~Database();
 
-  // The stream must be released before the next statement.
+  void execute(const std::string& sql);
+
+  // A result of text and doubles. The stream must be released before the next statement.
   ArrowArrayStream stream(const std::string& sql, int megabytes_ahead);
 
-  // Every row of a small result of text.
+  // Every row of a small result of text and doubles.
   std::vector<std::vector<std::string>> rows(const std::string& sql);
+
+  // Names a stream, for one statement to read. It must outlive that statement.
+  void view(const std::string& name, ArrowArrayStream& rows);
 
  private:
   ArrowArrayStream query(const std::string& sql);
 
-  struct Handles;
-  std::unique_ptr<Handles> handles_;
+  using Handle = std::unique_ptr<void, void (*)(void*)>;
+  Handle database_;
+  Handle connection_;
 };
 
 std::string sql_text(std::string_view text);

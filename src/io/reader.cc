@@ -60,10 +60,10 @@ std::string csv_query(Database& database, const InputFile& input, const std::vec
   const std::string common = fmt::format(
       R"('{}', compression = '{}', quote = '"', escape = '"', comment = '', skip = 0, buffer_size = 2100000)",
       input.file.path(), input.compression);
-  const auto dialect =
-      database.rows(fmt::format("SELECT Delimiter, len(Columns) FROM sniff_csv({}, header = true, all_varchar = true, "
-                                "ignore_errors = true, sample_size = 1000)",
-                                common));
+  const auto dialect = database.rows(
+      fmt::format("SELECT Delimiter, len(Columns)::VARCHAR FROM sniff_csv({}, header = true, all_varchar = true, "
+                  "ignore_errors = true, sample_size = 1000)",
+                  common));
   const std::string source =
       fmt::format("read_csv({}, auto_detect = false, delim = {}", common, sql_text(dialect.at(0)[0]));
   std::vector<std::string_view> types(std::stoul(dialect[0][1]), "VARCHAR");
@@ -119,8 +119,8 @@ struct TypedFile {
   ListColumn as_list(Database& database, const std::string& name) const {
     ListColumn list{name};
     if (!parquet || !type_of(name).ends_with(']')) return list;
-    const auto first =
-        database.rows(fmt::format("SELECT len({0}) FROM {1}) WHERE {0} IS NOT NULL LIMIT 1", sql_name(name), source));
+    const auto first = database.rows(
+        fmt::format("SELECT len({0})::VARCHAR FROM {1}) WHERE {0} IS NOT NULL LIMIT 1", sql_name(name), source));
     const std::size_t length = first.empty() ? 0 : std::stoul(first[0][0]);
     if (length == 0) throw InputError(fmt::format("the first list in column {} is empty.", quote(name)));
     for (std::size_t j = 1; j <= std::min(length, kMostListElements); ++j)
