@@ -38,6 +38,7 @@ void run(const std::vector<std::string>& arguments) {
                             .se = flags["se"],
                             .weight = flags["weight"],
                             .units = arguments[1] == "von-mises" ? "radians" : ""};
+  data.log_marginal = false;  // the baseline does not compute the likelihood's constants either
   if (flags.contains("by")) data.by = {flags["by"]};
   const conjugo::FitOptions options{
       .method = arguments[2], .plain = true, .results = {.columns = {"estimate", "lower", "upper"}}};
