@@ -6,20 +6,16 @@
 // because the baseline starts from each group's sums. Prints the seconds of each repeat, then the mean estimate.
 #include <fmt/format.h>
 
-#include <chrono>
-#include <filesystem>
-#include <fstream>
 #include <map>
 #include <numeric>
 
 #include "conjugo/conjugo.h"
+#include "timing.h"
 
 namespace {
 
 conjugo::Column read_column(const std::filesystem::path& path) {
-  const auto cells = std::make_shared<std::vector<double>>(std::filesystem::file_size(path) / sizeof(double));
-  std::ifstream(path, std::ios::binary)
-      .read(reinterpret_cast<char*>(cells->data()), static_cast<std::streamsize>(cells->size() * sizeof(double)));
+  const auto cells = std::make_shared<std::vector<double>>(read_doubles(path));
   return {path.filename(), conjugo::Numbers(*cells), cells};
 }
 
@@ -48,9 +44,8 @@ void run(const std::vector<std::string>& arguments) {
   double mean = 0;
   for (int repeat = 0; repeat < std::stoi(arguments[3]); ++repeat) {
     const ArrowArrayStream rows = data.by.empty() ? table.stream() : ArrowArrayStream{};
-    const auto start = std::chrono::steady_clock::now();
-    const conjugo::Fit fit = data.by.empty() ? conjugo::fit(rows, data, options) : conjugo::fit(summary, options);
-    fmt::print("{}\n", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    conjugo::Fit fit;
+    print_time([&] { fit = data.by.empty() ? conjugo::fit(rows, data, options) : conjugo::fit(summary, options); });
     const conjugo::Numbers estimates = fit.groups.numbers("estimate");
     mean = std::reduce(estimates.begin(), estimates.end()) / static_cast<double>(estimates.size());
   }
@@ -59,11 +54,4 @@ void run(const std::vector<std::string>& arguments) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
-  try {
-    run({argv + 1, argv + argc});
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return 1;
-  }
-}
+int main(int argc, char** argv) { return run_main(argc, argv, run); }

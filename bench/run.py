@@ -1,6 +1,6 @@
-"""Times conjugo beside baseline.py, in one run, and prints Markdown tables.
+"""Times conjugo beside its peers, in one run, and prints Markdown tables.
 
-./dev bench [memory] [files] [others]
+./dev bench [memory] [files] [others] [targets] [laws[:NAME,...]]
 """
 
 from __future__ import annotations
@@ -21,6 +21,8 @@ import baseline
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+
+import laws
 
 Array = NDArray[Any]
 MILLION = 1_000_000
@@ -193,13 +195,19 @@ def print_table(header: list[str], rows: Iterator[str]) -> None:
 
 
 def main() -> None:
-    parts = sys.argv[1:] or ["memory", "files", "others"]
+    parts = sys.argv[1:] or ["memory", "files", "others", "targets", "laws"]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for part in parts:
             if part == "files":
                 header = ["Family", "Format", "conjugo, s", "Baseline, s", "Ratio", "conjugo, MB", "Baseline, MB"]
                 print_table(header, time_files(folder))
+            elif part == "targets":
+                print_table(["A million", "Peer", "conjugo, ms", "Peer, ms", "Ratio"], laws.time_targets(folder))
+            elif part.startswith("laws"):
+                print_table(
+                    ["Law", *laws.FUNCTIONS], laws.time_laws(folder, part[5:].split(",") if ":" in part else [])
+                )
             else:
                 jobs = {"memory": target_jobs, "others": other_jobs}[part]()
                 header = ["Job", "Groups", "conjugo, ms", "Baseline, ms", "Ratio"]

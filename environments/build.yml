@@ -13,4 +13,5 @@ dependencies:
   - tbb-devel
   - cli11
   - fast_float
+  - muparser
   - libduckdb=1.5.1

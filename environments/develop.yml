@@ -10,5 +10,7 @@ dependencies:
   - polars
   - mpmath
   - pytest
+  - pytest-xdist
+  - statsmodels
   - ruff
   - mypy

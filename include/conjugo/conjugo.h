@@ -12,6 +12,7 @@
 #include "conjugo/arrow.h"
 #include "conjugo/error.h"
 #include "conjugo/model.h"
+#include "conjugo/own_family.h"
 #include "conjugo/table.h"
 
 namespace conjugo {
@@ -19,6 +20,7 @@ namespace conjugo {
 // What the rows mean. An empty string leaves an option out.
 struct DataOptions {
   std::string family;
+  std::optional<OwnFamily> own;  // in the place of a name
   std::vector<std::string> value;
   std::vector<std::string> by;  // with none, each row is a group
   bool one_group = false;       // or all rows are one
@@ -35,14 +37,17 @@ struct DataOptions {
 
   bool draws = false;  // each row is a draw of the parameter itself, for `project`
 
+  bool keep_rows = false;              // to leave each one out; memory then follows the rows
+  std::vector<std::string> estimates;  // columns that hold a group's competing estimates, for `risk`
   // Turn this off where Model::log_marginal is not wanted. Its constants take several logarithms a row.
   bool log_marginal = true;
 };
 
 struct ResultOptions {
   double level = 0.95;
-  std::vector<std::string> columns;  // with none, all
-  int threads = 0;                   // 0 is every core
+  std::string interval = "equal-tailed";  // or "highest-density"
+  std::vector<std::string> columns;       // with none, all
+  int threads = 0;                        // 0 is every core
 };
 
 struct FitOptions {
@@ -54,9 +59,13 @@ struct FitOptions {
 };
 
 struct UpdateOptions {
-  std::string prior;        // "centre=M,strength=D", or the family's usual parameters
-  std::string prior_model;  // or the text of a model file
-  std::string base;         // empty for the family's default
+  std::string prior;                     // "centre=M,strength=D", or the family's usual parameters
+  std::string prior_model;               // or the text of a model file
+  std::string base;                      // a name, or a density in x; empty for the family's default
+  bool leave_one_out = false;            // one line for each row: its group without it
+  bool information = false;              // add what the prior contributed
+  bool predictive = false;               // add the mean and interval of a new row
+  std::optional<double> next_precision;  // of that row, which implies it
   ResultOptions results;
 };
 
@@ -70,6 +79,15 @@ struct Fit {
   Table groups;                      // one row per group, in order of first appearance
   std::string account;               // the fit in plain words
   std::vector<std::string> notices;  // what the reader of the estimates must know
+};
+
+// What a verb gives that learns no prior.
+struct Answer {
+  Table table;
+  std::string account;
+  std::vector<std::string> notices;
+  std::string model;  // as JSON, where there is one
+  bool passed = true;
 };
 
 struct ColumnUse {
@@ -118,9 +136,17 @@ Fit update(ArrowArrayStream rows, DataOptions data, const UpdateOptions& options
 // The conjugate prior nearest to the draws, in the sense of KL(draws || prior). The table is its centre and strength.
 Fit project(const Summary& draws, const ProjectOptions& options = {});
 
+// The same for a density of one coordinate, which need not be normalised. The table gains the divergence.
+Fit project(const Function& log_density, DataOptions data, const ProjectOptions& options = {});
+
+// The posterior risk of each group's mode, raw estimate, posterior mean and DataOptions::estimates, under each loss
+// that the base supports. Only the prior, the base and the threads of the options apply.
+Answer risk(const Summary& summary, const UpdateOptions& options);
+
 // These throw what the verb would throw for the options, and need no rows.
 void validate(const FitOptions& options, const Summary& summary);
 void validate(const UpdateOptions& options, const Summary& summary);
+void validate_risk(const UpdateOptions& options, const Summary& summary);
 
 // One row per family: its name, the data it suits, the flags that give its precision, and its prior.
 Table families();

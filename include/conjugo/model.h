@@ -28,6 +28,12 @@ struct Component {
   double strength = 0;
 };
 
+// An inverse gamma prior on each group's own variance. The strength then counts rows.
+struct VariancePrior {
+  double shape = 0;
+  double scale = 0;
+};
+
 // One point of the integration over the hyperparameters. The nodes of a member are merged by their moments into one
 // conjugate law, and a group's posterior is the mixture of the members.
 struct IntegrationNode {
@@ -37,15 +43,24 @@ struct IntegrationNode {
   std::vector<double> spread;  // of a centre of many coordinates
 };
 
+// Under the default method. The strength's own mean is infinite, since no data rule out complete pooling.
+struct PosteriorMeans {
+  std::vector<double> centre;  // for a direction, the mean direction
+  double log_strength = 0;
+  std::optional<double> precision;  // where it is estimated
+};
+
 // What a fit learned. docs/reference.md describes its file.
 struct Model {
   std::string family;
+  std::string family_definition;  // of a user's own, as JSON
   std::string method;
   std::string base;
   std::string units;  // of angles; else empty
   Status status = Status::kOk;
   double log_marginal = 0;  // NaN if it was not asked for
   std::vector<Component> components;
+  std::optional<VariancePrior> variance_prior;
   std::optional<double> precision;  // empty where a column gives it
   bool precision_estimated = false;
   double level = 0;
@@ -53,11 +68,12 @@ struct Model {
   std::int64_t rows = 0;
   std::int64_t rows_skipped = 0;
   std::vector<IntegrationNode> nodes;
+  std::optional<PosteriorMeans> posterior_means;
   std::optional<double> adm_information;  // under `adm`, each group weighs the nodes by this
 
   std::string to_json() const;
 
-  // Reads what a prior needs: the family, method, base, units, components and precision.
+  // Reads what a prior needs: the family, method, base, units, components and precision. And the nodes.
   static Model from_json(std::string_view text);
 };
 

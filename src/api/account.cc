@@ -40,13 +40,18 @@ std::string status_notice(const Model& model, const Learned& learned) {
 
 }  // namespace
 
+std::string centre_text(const Model& model) {
+  const std::vector<double>& centre = model.components[0].centre;
+  return fmt::format("{:.4g}{}{}{}", fmt::join(centre | std::views::take(4), ":"), centre.size() > 4 ? ":..." : "",
+                     model.units.empty() ? "" : " ", model.units);
+}
+
 std::string account_of(const Model& model, const Problem& problem, const Learned& learned) {
   std::string text = fmt::format("Fitted the {} family to {} ({}) by the {} method.\n", model.family,
                                  count_of(model.groups, "group"), count_of(model.rows, "row"), model.method);
   const Component& prior = model.components[0];
   if (std::isfinite(prior.centre[0])) {
-    text += fmt::format("The groups centre on {:.4g}{}{}{}.", fmt::join(prior.centre | std::views::take(4), ":"),
-                        prior.centre.size() > 4 ? ":..." : "", model.units.empty() ? "" : " ", model.units);
+    text += fmt::format("The groups centre on {}.", centre_text(model));
     if (!std::isnan(prior.strength)) {
       const double size = learned.mode.precision * std::exp(problem.survey.sum_log_size / problem.survey.groups);
       text += fmt::format(
@@ -74,6 +79,8 @@ std::vector<std::string> notices_for(const Fit& fit, const Problem& problem, con
     notices.emplace_back(
         "An sd of inf means that so little data leave the posterior no finite variance. Its interval holds.");
   }
+  if (!problem.frame.family->info().has_constants && !std::isnan(model.log_marginal))
+    notices.emplace_back(kNoConstants);
   if (learned.plug_in) {
     notices.push_back(fmt::format(
         "--method {} gives plug-in intervals: they take the fitted prior for the truth, and are too narrow unless "

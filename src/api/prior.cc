@@ -5,65 +5,84 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <ranges>
 
+#include "conjugo/conjugate.h"
 #include "core/text.h"
+#include "families/integrated.h"
 
 namespace conjugo {
 namespace {
 
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (const auto part : std::views::split(text, separator)) parts.push_back(trim({part.begin(), part.end()}));
-  return parts;
+using Given = std::map<std::string, Point>;
+
+// The values of just these names, if those are the names that were given. All but the first are single numbers.
+std::optional<std::vector<Point>> values_named(const Given& given, std::initializer_list<std::string_view> names) {
+  std::vector<Point> values;
+  for (const std::string_view name : names) {
+    const auto found = given.find(std::string(name));
+    if (found == given.end() || (!values.empty() && found->second.size() != 1)) return std::nullopt;
+    values.push_back(found->second);
+  }
+  return values.size() == given.size() ? std::optional(values) : std::nullopt;
 }
 
 // "centre=0.3,strength=8", or the law by its usual parameters.
-Component parse_prior(std::string_view text, const FamilyInfo& info, const Base& base) {
-  const auto& [usual, convert] = info.usual_prior;
+Model parse_prior(std::string_view text, const Family& family, const Measure& base) {
+  const auto& [usual, convert] = family.info().usual_prior;
+  const bool has_variance = family.info().quadratic();
   std::vector<std::string> names{"centre", "strength"};
-  if (convert != nullptr) names.insert(names.end(), {std::string(usual[0]), std::string(usual[1])});
+  if (convert != nullptr) names.insert(names.end(), usual.begin(), usual.end());
+  if (has_variance) names.insert(names.end(), {"m", "k", "a", "b"});
   const auto malformed = [&] {
-    return InputError(fmt::format("--prior must be centre=M,strength=D{} or a model file, not {}.",
+    return InputError(fmt::format("--prior must be centre=M,strength=D{}{} or a model file, not {}.",
                                   convert == nullptr ? "" : fmt::format(" or {}=X,{}=Y", usual[0], usual[1]),
-                                  quote(text)));
+                                  has_variance ? " or m=M,k=K,a=A,b=B" : "", quote(text)));
   };
-  std::map<std::size_t, std::vector<double>> given;
+  Given given;
   for (const std::string_view part : split(text, ',')) {
     const std::vector<std::string_view> sides = split(part, '=');
-    if (sides.size() != 2) throw malformed();
-    const auto [entry, is_new] = given.try_emplace(choose(sides[0], names, "--prior has no parameter"));
-    for (const std::string_view number : split(sides[1], ':'))
-      entry->second.push_back(parse_number(number).value_or(kUndefined));
-    const auto is_number = [](double x) { return !std::isnan(x); };
-    if (!is_new || entry->second.empty() || !std::ranges::all_of(entry->second, is_number)) throw malformed();
+    const std::optional<Point> value = sides.size() == 2 ? parse_point(sides[1]) : std::nullopt;
+    if (!value || !given.try_emplace(names[choose(sides[0], names, "--prior has no parameter")], *value).second)
+      throw malformed();
   }
-  const std::size_t first = given.contains(0) ? 0 : 2;
-  if (given.size() != 2 || !given.contains(first) || !given.contains(first + 1) || given[first + 1].size() != 1)
-    throw malformed();
-  Component prior{1, given[first], given[first + 1][0]};
-  if (first == 0) return prior;
-  std::tie(prior.centre[0], prior.strength) = convert(prior.centre[0], prior.strength);
-  return shifted(prior, base, -1);
+  if (const auto values = values_named(given, {"centre", "strength"}))
+    return {.components = {{1, (*values)[0], (*values)[1][0]}}};
+  if (const auto values = values_named(given, {"strength"});
+      values && (*values)[0] == Point{0} && family.scalar() != nullptr)
+    return {.components = {{1, {kUndefined}, 0}}};
+  if (const auto values = values_named(given, {"m", "k", "a", "b"}); values && has_variance)
+    return {.components = {{1, (*values)[0], (*values)[1][0]}}, .variance_prior = {{(*values)[2][0], (*values)[3][0]}}};
+  const auto values = values_named(given, {usual[0], usual[1]});
+  if (!values) throw malformed();
+  if (!base.closed && !family.info().curved() && !family.info().has_radius()) {
+    throw InputError(fmt::format("{} and {} name a law that no prior under the base {} is. Give centre=M,strength=D.",
+                                 usual[0], usual[1], quote(base.name)));
+  }
+  Component prior{1, (*values)[0]};
+  std::tie(prior.centre[0], prior.strength) = convert(prior.centre[0], (*values)[1][0]);
+  return {.components = {shifted(prior, base.closed.value_or(Base()), -1)}};
 }
 
-Prior on_link_scale(Component prior, const Design& design, std::string_view under) {
-  const FamilyInfo& info = design.family->info();
+// Nothing if it is not a prior that the family's closed forms can take.
+std::optional<Prior> on_link_scale(const Component& prior, const Design& design) {
+  const double limit = design.family->info().link == Link::kLog ? std::log(kLargestNumber) : kLargestNumber;
+  const Prior result{design.family->link(design.to_radians(prior.centre)), prior.strength};
+  const bool inside = std::ranges::all_of(result.centre, [limit](double x) { return std::abs(x) <= limit; });
+  return inside && prior.strength >= 1 / kLargestNumber ? std::optional(result) : std::nullopt;
+}
+
+Prior checked(const Component& prior, const Design& design) {
   if (prior.centre.size() != design.value.size()) {
     throw InputError(fmt::format("the prior's centre must have {}, as in 0.28:0:0.96, and it has {}.",
                                  count_of(std::ssize(design.value), "coordinate"), prior.centre.size()));
   }
-  if (!(prior.strength >= 1 / kLargestNumber && (prior.strength <= kLargestNumber || prior.strength == kInfinity))) {
-    throw InputError(fmt::format("the prior is not proper{}: its strength comes to {}, and must be above 0.", under,
-                                 prior.strength));
-  }
-  if (info.angular()) prior.centre[0] = std::remainder(prior.centre[0], design.turn) * (kTurn / design.turn);
-  const double limit = info.link == Link::kLog ? std::log(kLargestNumber) : kLargestNumber;
-  Prior result{design.family->link(prior.centre), prior.strength};
-  if (!std::ranges::all_of(result.centre, [limit](double x) { return std::abs(x) <= limit; })) {
-    throw InputError(fmt::format("the prior's centre is not inside the range of the {} family{}.", info.name, under));
-  }
-  return result;
+  if (prior.strength == 0 && design.family->scalar() != nullptr) return {{0}, 0};
+  if (!(prior.strength >= 1 / kLargestNumber && (prior.strength <= kLargestNumber || prior.strength == kInfinity)))
+    throw InputError(
+        fmt::format("the prior is not proper: its strength comes to {}, and must be above 0.", prior.strength));
+  if (const std::optional<Prior> result = on_link_scale(prior, design)) return *result;
+  throw InputError(
+      fmt::format("the prior's centre is not inside the range of the {} family.", design.family->info().name));
 }
 
 Model matching_model(const UpdateOptions& options, const Design& design) {
@@ -73,36 +92,68 @@ Model matching_model(const UpdateOptions& options, const Design& design) {
       throw InputError(fmt::format("the prior's model has the {} {}, not {}.", what, quote(its), quote(ours)));
   };
   require_same("family", model.family, design.family->info().name);
+  if (model.family_definition != design.family->info().definition)
+    throw InputError("the prior's model was made with another definition of the family.");
   require_same("units", model.units, design.units);
   if (!options.base.empty()) require_same("base", model.base, options.base);
   if (model.components.size() != 1) throw InputError("the prior's model must have one component.");
   return model;
 }
 
+void check_variance_prior(const GivenPrior& given, const VariancePrior& variance, const Design& design) {
+  if (!design.family->info().quadratic() || design.precision_mode != PrecisionMode::kEstimated || !given.base.closed)
+    throw InputError(
+        "a prior on the variance is for normal values of unknown precision. Leave out --base and the flag that gives "
+        "the precision.");
+  for (const double parameter : {given.prior.strength, variance.shape, variance.scale}) {
+    if (!(parameter >= 1 / kLargestNumber && parameter <= kLargestNumber))
+      throw InputError("the prior is not proper: k, a and b must be above 0 and finite.");
+  }
+}
+
 }  // namespace
 
-const Base& base_named(const FamilyInfo& info, const std::string& name) {
-  std::vector<std::string> names(info.bases.size());
-  std::ranges::transform(info.bases, names.begin(), &Base::name);
-  return info.bases[name.empty() ? 0 : choose(name, names, fmt::format("the {} family offers no base", info.name))];
+Measure base_of(const Design& design, const std::string& text) {
+  return measure_of(*design.family, text, design.unit());
 }
 
 Component shifted(Component prior, const Base& base, double direction) {
-  if (base.sum_shift == 0 && base.strength_shift == 0) return prior;
+  if ((base.sum_shift == 0 && base.strength_shift == 0) || std::isinf(prior.strength)) return prior;
   const double strength = prior.strength + direction * base.strength_shift;
-  return {1, {(prior.strength * prior.centre[0] + direction * base.sum_shift) / strength}, strength};
+  return {1,
+          {((prior.strength == 0 ? 0 : prior.strength * prior.centre[0]) + direction * base.sum_shift) / strength},
+          strength};
 }
 
 GivenPrior resolve_prior(const UpdateOptions& options, const Design& design) {
-  const FamilyInfo& info = design.family->info();
   if (options.prior.empty() == options.prior_model.empty()) throw InputError("give one prior, with --prior.");
-  const Model model = options.prior.empty() ? matching_model(options, design) : Model{.base = options.base};
-  const Base& base = base_named(info, model.base);
-  const Component prior = options.prior.empty() ? model.components[0] : parse_prior(options.prior, info, base);
-  const std::string under = &base == info.bases.data() ? "" : " under the base " + quote(base.name);
-  return {on_link_scale(prior, design, under),
-          on_link_scale(std::isinf(prior.strength) ? prior : shifted(prior, base, 1), design, under), base.name,
-          model.precision, model.method == "bayes" || model.method == "adm"};
+  Model model = options.prior.empty() ? matching_model(options, design) : Model{.base = options.base};
+  GivenPrior given{.base = base_of(design, model.base), .family = design.family};
+  if (!options.prior.empty()) model = parse_prior(options.prior, *design.family, given.base);
+  given.law = given.prior = checked(model.components[0], design);
+  given.variance = model.variance_prior;
+  given.precision = design.precision_mode == PrecisionMode::kEstimated ? model.precision : design.common_precision;
+  given.was_uncertain = model.method == "bayes" || model.method == "adm";
+  if (given.variance) check_variance_prior(given, *given.variance, design);
+  if (design.family->scalar() == nullptr) return given;
+
+  const bool closed = given.base.closed && !design.family->info().own;
+  if (const auto law =
+          closed ? on_link_scale(shifted(model.components[0], *given.base.closed, 1), design) : std::nullopt) {
+    given.law = *law;
+    return given;
+  }
+  given.family = integrated_family(design.family, given.base);
+  given.is_proper =
+      given.prior.strength > 1e12 ||
+      std::isfinite(Conjugate(design.family, given.base)
+                        .log_normaliser({design.family->unlink(given.prior.centre), given.prior.strength}));
+  if (!given.is_proper && !given.precision)
+    throw InputError(
+        fmt::format("the prior is not proper under the base {}, so it cannot weigh one precision against another. Give "
+                    "--precision.",
+                    quote(given.base.name)));
+  return given;
 }
 
 }  // namespace conjugo

@@ -2,20 +2,25 @@
 #pragma once
 
 #include "conjugo/conjugo.h"
+#include "families/measure.h"
 #include "summary/design.h"
 
 namespace conjugo {
 
 struct GivenPrior {
   Prior prior;  // by its centre and strength, which no base changes
-  Prior law;    // the same law, as the default base would have it
-  std::string base;
-  std::optional<double> precision;  // a model's
+  Measure base;
+  // The same law as a family's default base has it: that of the design, or one that integrates under this base.
+  std::shared_ptr<const Family> family;
+  Prior law;
+  bool is_proper = true;
+  std::optional<VariancePrior> variance;
+  std::optional<double> precision;  // known, or a model's
   bool was_uncertain = false;       // it is the mode of a fit that integrated over priors
 };
 
-// An empty name is the family's default.
-const Base& base_named(const FamilyInfo& info, const std::string& name);
+// A formula's x is in the units of the values.
+Measure base_of(const Design& design, const std::string& text);
 
 // From a prior under `base` to the same law under the default base; or back, with a direction of -1.
 Component shifted(Component prior, const Base& base, double direction);

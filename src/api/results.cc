@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "api/columns.h"
 #include "api/state.h"
 #include "core/parallel.h"
 #include "core/text.h"
@@ -22,32 +23,21 @@ Result result_named(std::string_view name) {
   return static_cast<Result>(choose(name, result_names(), "there is no result column"));
 }
 
-// An angle in the user's units, in [0, turn). An arc with infinite ends is the whole circle.
-double in_units(double radians, double turn) {
-  if (std::isinf(radians)) return radians < 0 ? 0 : turn;
-  const double turns = radians / kTurn;
-  const double angle = (turns - std::floor(turns)) * turn;
-  return angle == turn ? 0 : angle;
-}
-
 Component to_component(const Design& design, const Prior& prior, double weight) {
   Component component{weight, design.family->unlink(prior.centre), prior.strength};
-  if (design.family->info().angular()) component.centre[0] = in_units(component.centre[0], design.turn);
+  if (design.family->info().angular()) component.centre[0] = design.from_radians(component.centre[0]);
   return component;
-}
-
-// A group column gives way to a result of the same name. Parquet's writer and many readers are blind to case.
-void put_first(std::vector<Column> labels, Table& table) {
-  for (std::size_t j = 0; j < labels.size(); ++j) {
-    const auto clashes = [&](const Column& column) { return same_but_for_case(column.name, labels[j].name); };
-    while (std::ranges::any_of(table.columns, clashes)) labels[j].name += "_group";
-    table.columns.insert(table.columns.begin() + static_cast<std::ptrdiff_t>(j), std::move(labels[j]));
-  }
 }
 
 }  // namespace
 
+IntervalOptions interval_options(const ResultOptions& options) {
+  static const std::array<std::string, 2> kKinds{"equal-tailed", "highest-density"};
+  return {.level = options.level, .shortest = choose(options.interval, kKinds, "there is no interval") == 1};
+}
+
 void validate_results(const ResultOptions& options) {
+  interval_options(options);
   validate_threads(options.threads);
   if (!(options.level >= 1e-6 && options.level <= 1 - 1e-9)) {
     throw InputError(fmt::format("--level must lie between 0 and 1, such as 0.95, not {}.", options.level));
@@ -70,8 +60,10 @@ Results::Results(const std::vector<std::string>& wanted, Result last, const Desi
     : design_(design), table_(table), stride_(table.states.blocks() * kBlockRows) {
   std::vector<std::string> offered;
   const bool radius = design.family->info().has_radius();
+  const bool modes_alone = design.family->scalar() == nullptr && design.family->vector() == nullptr;
   for (std::size_t result = 0; result <= last; ++result) {
     const bool is_interval = result == kSd || result == kLower || result == kUpper;
+    if (modes_alone && (is_interval || result == kLogMarginal)) continue;
     if (radius ? !is_interval : result != kRadius) offered.push_back(result_names()[result]);
   }
   for (const std::string& name : wanted.empty() ? offered : wanted) {
@@ -127,7 +119,7 @@ void Results::convert_angles(std::size_t first, std::size_t count) const {
   for (const Result result : {kRaw, kEstimate, kSd, kLower, kUpper}) {
     if (cells(result) == nullptr) continue;
     for (double& x : std::span(cells(result) + first, count)) {
-      x = result == kSd ? x * (design_.turn / kTurn) : in_units(x, design_.turn);
+      x = result == kSd ? x * design_.unit() : design_.from_radians(x);
     }
   }
 }
@@ -147,7 +139,7 @@ Table Results::finish(double precision) const {
       table.columns.push_back({name, Integers(rows_->data(), rows_->size()), rows_});
       continue;
     }
-    const bool by_coordinate = design_.family->vector() != nullptr && result >= kRaw && result <= kUpper;
+    const bool by_coordinate = design_.family->scalar() == nullptr && result >= kRaw && result <= kUpper;
     for (std::size_t j = 0; j < width_of(result); ++j) {
       table.columns.push_back({by_coordinate ? name + "_" + design_.value[j] : name,
                                Numbers(cells(result) + j * stride_, table_.states.rows()), numbers_[result]});
@@ -166,7 +158,8 @@ void add_row_notices(const Accumulator& data, Fit& result) {
   }
 }
 
-Fit with_labels(const Accumulator& data, int threads, const std::function<Fit()>& analyse) {
+Fit with_labels(const Accumulator& data, int threads, const std::function<Fit()>& analyse,
+                const std::vector<std::size_t>& group_of_row) {
   require_rows(data);
   Fit result;
   std::vector<Column> labels;
@@ -177,6 +170,9 @@ Fit with_labels(const Accumulator& data, int threads, const std::function<Fit()>
     first();  // waking a thread would double the time of a small fit
     second();
   });
+  for (Column& label : labels) {
+    if (!group_of_row.empty()) label = gathered(label, group_of_row);
+  }
   put_first(std::move(labels), result.groups);
   add_row_notices(data, result);
   return result;
@@ -185,6 +181,7 @@ Fit with_labels(const Accumulator& data, int threads, const std::function<Fit()>
 Model to_model(const Accumulator& data, const GroupTable& table, const Learned& learned, double level) {
   const Design& design = data.design();
   Model model{.family = design.family->info().name,
+              .family_definition = design.family->info().definition,
               .base = design.family->info().bases[0].name,
               .units = design.units,
               .status = learned.status,

@@ -29,6 +29,8 @@ enum Result : std::size_t {
 // Throws InputError for a level, a result column or a number of threads that makes no sense.
 void validate_results(const ResultOptions& options);
 
+IntervalOptions interval_options(const ResultOptions& options);
+
 // Throws InputError if there is nothing to estimate.
 void require_rows(const Accumulator& data);
 
@@ -64,7 +66,9 @@ class Results {
 void add_row_notices(const Accumulator& data, Fit& result);
 
 // Runs `analyse`, which fills in all of a fit but its group columns and the notices about its rows, and adds those.
-Fit with_labels(const Accumulator& data, int threads, const std::function<Fit()>& analyse);
+// If its table has not one row for each group, it fills in `group_of_row` too.
+Fit with_labels(const Accumulator& data, int threads, const std::function<Fit()>& analyse,
+                const std::vector<std::size_t>& group_of_row = {});
 
 Model to_model(const Accumulator& data, const GroupTable& table, const Learned& learned, double level);
 

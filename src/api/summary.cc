@@ -59,8 +59,9 @@ void resolve_precision(const DataOptions& options, Design& design) {
   }
   if (given == nullptr) {
     if (!info.counts && !design.family->can_estimate_precision()) {
-      throw InputError(fmt::format(
-          "the {} family needs --precision: no summary of a group's rows is enough to estimate it.", info.name));
+      throw InputError(fmt::format("the {} family needs --precision: {}.", info.name,
+                                   info.has_constants ? "no summary of a group's rows is enough to estimate it"
+                                                      : "without log_a it cannot be estimated"));
     }
     design.precision_mode = info.counts ? PrecisionMode::kPerRow : PrecisionMode::kEstimated;
     return;
@@ -97,13 +98,13 @@ Design resolve(const DataOptions& options) {
     throw InputError(
         fmt::format("a value has {} coordinates, and the limit is {}.", options.value.size(), kMostCoordinates));
   }
-  Design design{.family = make_family(options.family, {options.value.size(), turn_in(options.units)}),
+  Design design{.family = make_family(options.family, options.own, {options.value.size(), turn_in(options.units)}),
                 .value = options.value,
                 .by = options.by,
                 .keyed = !options.by.empty() || options.one_group};
   if (const std::size_t needed = design.family->shape().value; options.value.size() != needed) {
     const bool any_more = design.family->vector() != nullptr && options.units.empty();
-    throw InputError(fmt::format("the {} family takes {}{} in --value, not {}.", options.family,
+    throw InputError(fmt::format("the {} family takes {}{} in --value, not {}.", design.family->info().name,
                                  any_more ? "at least " : "", count_of(static_cast<std::int64_t>(needed), "column"),
                                  options.value.size()));
   }
@@ -115,6 +116,8 @@ Design resolve(const DataOptions& options) {
     }
   }
   design.draws = options.draws;
+  design.keeps_rows = options.keep_rows;
+  for (const std::string& name : options.estimates) design.carried.push_back({name});
   design.log_marginal = options.log_marginal && !options.draws;
   design.weight = column_or_number(options.weight, "weight");
   resolve_precision(options, design);
@@ -144,6 +147,7 @@ std::vector<ColumnUse> Summary::columns() const {
   for (const Source& source : {design.row_precision, design.weight}) {
     if (!source.column.empty()) use(source.column, false);
   }
+  for (const Carried& column : design.carried) use(column.name, column.kind == Carried::kFactor);
   return uses;
 }
 

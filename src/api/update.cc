@@ -1,99 +1,234 @@
 // The `update` verb.
-#include <fmt/ranges.h>
+#include "api/update.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <ranges>
 
-#include "api/prior.h"
-#include "api/results.h"
+#include "api/account.h"
+#include "api/columns.h"
 #include "api/state.h"
+#include "core/parallel.h"
 #include "core/text.h"
 #include "fit/estimates.h"
 #include "fit/given_prior.h"
+#include "summary/leave_out.h"
 
 namespace conjugo {
 namespace {
 
-std::string account_of(const Model& model) {
-  const Component& prior = model.components[0];
-  return fmt::format("Updated a {} prior, with centre {:.4g}{} and strength {:.4g}, for {} ({}).\n", model.family,
-                     fmt::join(prior.centre | std::views::take(4), ":"), prior.centre.size() > 4 ? ":..." : "",
-                     prior.strength, count_of(model.groups, "group"), count_of(model.rows, "row"));
-}
+// Groups to a task, where each takes quadrature.
+constexpr std::size_t kSlowChunk = 32;
 
-Fit update_groups(const Accumulator& data, const UpdateOptions& options) {
-  const Design& design = data.design();
-  const Family& family = *design.family;
-  const double level = options.results.level;
-  const GivenPrior given = resolve_prior(options, design);
-  const std::shared_ptr<const GroupTable> table = data.groups();
-  const Results results(options.results.columns, kLogMarginal, design, *table);
+class Updater {
+ public:
+  Updater(const UpdateOptions& options, const Design& design, const GroupTable& groups)
+      : options_(options), design_(design), given_(resolve_prior(options, design)), under_base_(design) {
+    under_base_.family = given_.family;
+    law_ = with_precision(under_base_, groups, given_.law, given_.variance ? 1 : given_.precision);
+    named_ = law_;
+    for (PriorNode& node : named_.members | std::views::join)
+      node.prior = {given_.prior.centre, given_.prior.strength, node.prior.precision};
+    named_.mode = {given_.prior.centre, given_.prior.strength, law_.mode.precision};
+  }
 
-  // The base shapes the posterior and the marginal likelihood, but not the mode or the strength.
-  const std::optional<double> precision =
-      design.precision_mode == PrecisionMode::kEstimated ? given.precision : design.common_precision;
-  const Learned law = with_precision(design, *table, given.law, precision);
-  Learned named = law;
-  for (PriorNode& node : named.members | std::views::join)
-    node.prior = {given.prior.centre, given.prior.strength, node.prior.precision};
-  named.mode = {given.prior.centre, given.prior.strength, law.mode.precision};
+  const GivenPrior& given() const { return given_; }
+  const Learned& named() const { return named_; }
 
-  const EstimateColumns columns = results.estimate_columns();
-  estimate(family, law, table->states, level,
-           {.sd = columns.sd,
-            .lower = columns.lower,
-            .upper = columns.upper,
-            .radius = columns.radius,
-            .stride = columns.stride});
-  estimate(family, named, table->states, level,
-           {.estimate = columns.estimate, .shrinkage = columns.shrinkage, .stride = columns.stride});
-  if (double* const values = results.cells(kLogMarginal)) log_marginals(design, *table, law.mode, values);
-  for (std::size_t b = 0; results.cells(kStrength) != nullptr && b < table->states.blocks(); ++b) {
-    double* const values = results.cells(kStrength) + b * kBlockRows;
-    if (std::isinf(named.mode.strength)) {
-      std::fill_n(values, kBlockRows, kInfinity);
+  // Fills in `marginals` too, and gives whether some posterior has no direction.
+  std::pair<Table, bool> posteriors(const GroupTable& groups, Point& marginals) const {
+    marginals.resize(groups.states.blocks() * kBlockRows);
+    if (given_.variance) return {with_unknown_variance(options_, design_, given_, groups, marginals.data()), false};
+    const Results results(options_.results.columns, kLogMarginal, design_, groups);
+    const Blocks met = meetings(*design_.family, named_.mode, groups.states);
+    log_marginals(under_base_, groups, law_.mode, marginals.data());
+    if (design_.family->vector() == nullptr && design_.family->scalar() == nullptr) {
+      modes_alone(groups.states, met, results.estimate_columns());
     } else {
-      family.strengths(named.mode, table->states.block(b), values);
+      estimate_under_base(groups.states, results.estimate_columns());
+    }
+    if (design_.family->vector() != nullptr && !given_.base.closed)
+      move_to_base(met, results.cells(kRadius), marginals);
+    bool cancels = false;
+    for (std::size_t i = 0; i < met.rows(); ++i) {
+      cancels = cancels || std::isnan(met.at(i, kMetMode));
+      if (results.cells(kStrength) != nullptr) results.cells(kStrength)[i] = met.at(i, kMetStrength);
+      if (results.cells(kLogMarginal) != nullptr) results.cells(kLogMarginal)[i] = marginals[i];
+    }
+    Table table = results.finish(law_.mode.precision);
+    if (options_.information) table.columns.push_back(information(groups.states));
+    if (options_.predictive || options_.next_precision)
+      add_predictive(options_, design_, given_, law_, groups.states, table);
+    return {table, cancels && !design_.family->maps().has_dual};
+  }
+
+ private:
+  // The base shapes the posterior, but not the mode.
+  void estimate_under_base(const Blocks& states, EstimateColumns columns) const {
+    const IntervalOptions interval = interval_options(options_.results);
+    if (given_.law.centre != given_.prior.centre || given_.law.strength != given_.prior.strength) {
+      estimate(*design_.family, named_, states, interval,
+               {.estimate = columns.estimate, .shrinkage = columns.shrinkage});
+      columns.estimate = columns.shrinkage = nullptr;
+    }
+    estimate(*given_.family, law_, states, interval, columns);
+  }
+
+  void modes_alone(const Blocks& states, const Blocks& met, EstimateColumns columns) const {
+    for (std::size_t i = 0; i < met.rows(); ++i) {
+      for (std::size_t j = 0; columns.estimate != nullptr && j < design_.value.size(); ++j)
+        columns.estimate[j * columns.stride + i] = met.at(i, kMetMode + j);
+      if (columns.shrinkage != nullptr) columns.shrinkage[i] = 1 / (1 + states.at(i, 0) / given_.prior.strength);
     }
   }
 
-  Fit result{to_model(data, *table, named, level), results.finish(law.mode.precision)};
-  result.model.method = "given";
-  result.model.base = given.base;
-  result.model.precision_estimated = !precision;
-  result.account = account_of(result.model);
-  if (columns.estimate != nullptr &&
-      std::any_of(columns.estimate, columns.estimate + table->states.rows(), [](double x) { return std::isnan(x); })) {
-    result.model.status = Status::kZeroResultant;
+  // From a hyperboloid's volume to its mean base.
+  void move_to_base(const Blocks& met, double* radii, Point& marginals) const {
+    if (std::isinf(given_.prior.strength)) return;
+    const Conjugate under(design_.family, given_.base);
+    const Conjugate usual(design_.family, base_of(design_, ""));
+    const auto change = [&](const Term& law) { return under.log_normaliser(law) - usual.log_normaliser(law); };
+    const double before = change(prior_term());
+    for_chunks(met.rows(), kSlowChunk, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) {
+        marginals[i] += change(term_in(met, i)) - before;
+        if (radii != nullptr) radii[i] = under.radius(term_in(met, i), options_.results.level);
+      }
+    });
+  }
+
+  Term prior_term() const { return {design_.family->unlink(given_.prior.centre), given_.prior.strength}; }
+
+  Column information(const Blocks& states) const {
+    const Conjugate laws(design_.family, given_.base);
+    const Blocks own = meetings(*design_.family, {given_.prior.centre, 0, law_.mode.precision}, states);
+    const Term prior = prior_term();
+    Point values(states.rows(), kInfinity);
+    for_chunks(std::isinf(prior.strength) ? 0 : values.size(), kSlowChunk, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) {
+        const Term data = term_in(own, i);
+        values[i] = laws.information(prior, std::isnan(data.centre[0]) ? Term() : data);
+      }
+    });
+    return column_of("information", std::move(values));
+  }
+
+  const UpdateOptions& options_;
+  const Design& design_;
+  GivenPrior given_;
+  Design under_base_;
+  Learned law_;
+  Learned named_;
+};
+
+void add_notices(const GivenPrior& given, const FamilyInfo& info, Fit& result) {
+  if (result.model.status == Status::kZeroResultant)
     result.notices.emplace_back(
         "Where the rows and the prior cancel, the posterior is uniform and the estimate is left empty.");
-  }
   if (given.was_uncertain) {
     result.notices.emplace_back(
         "The prior is the mode of a fitted model. These intervals take it for the truth, so they are narrower than "
         "that fit's.");
   }
+  if (!given.is_proper) {
+    result.notices.push_back(fmt::format(
+        "The prior is not proper under the base {}, so there is no marginal likelihood. The posteriors are proper.",
+        quote(given.base.name)));
+  }
+  if (!info.has_constants && std::isfinite(result.model.log_marginal)) result.notices.emplace_back(kNoConstants);
+}
+
+Fit update_groups(const Accumulator& data, const UpdateOptions& options, std::vector<std::size_t>& group_of_row) {
+  const Design& design = data.design();
+  const std::shared_ptr<const GroupTable> groups = data.groups();
+  const Updater updater(options, design, *groups);
+  const GivenPrior& given = updater.given();
+  Point marginals;
+  auto [table, cancels] = updater.posteriors(*groups, marginals);
+  if (options.leave_one_out) {
+    KeptRows rows = data.kept_rows();
+    Point without;
+    std::tie(table, cancels) =
+        updater.posteriors(*without_each_row(*design.family, rows, groups->states.rows()), without);
+    without.resize(rows.group.size());
+    for (std::size_t i = 0; i < without.size(); ++i) without[i] = marginals[rows.group[i]] - without[i];
+    table.columns.insert(table.columns.begin(), column_of("row", std::move(rows.number)));
+    table.columns.push_back(column_of("log_predictive", std::move(without)));
+    group_of_row = std::move(rows.group);
+  }
+
+  Fit result{to_model(data, *groups, updater.named(), options.results.level), table};
+  Model& model = result.model;
+  model.method = "given";
+  model.base = given.base.name;
+  model.status = cancels ? Status::kZeroResultant : Status::kOk;
+  model.log_marginal = std::reduce(marginals.data(), marginals.data() + groups->states.rows());
+  model.precision_estimated = !given.precision && !given.variance;
+  model.variance_prior = given.variance;
+  if (given.prior.strength == 0) model.components[0].centre = {kUndefined};
+  if (given.variance) model.precision.reset();
+  if (given.variance || given.prior.strength == 0) model.nodes.clear();
+  result.account = fmt::format("Updated a {} prior, with {}strength {:.4g}, for {} ({}).\n{}", model.family,
+                               given.prior.strength == 0 ? "" : "centre " + centre_text(model) + " and ",
+                               given.prior.strength, count_of(model.groups, "group"), count_of(model.rows, "row"),
+                               options.leave_one_out ? "Each line is a row's group without that row.\n" : "");
+  add_notices(given, design.family->info(), result);
   return result;
 }
 
 }  // namespace
 
+Blocks meetings(const Family& family, const Prior& prior, const Blocks& states) {
+  Blocks met(kMetMode + family.shape().value, states.rows());
+  const Point centre = family.unlink(prior.centre);
+  for_chunks(states.blocks(), states.blocks() < 8 * kChunkBlocks ? 1 : kChunkBlocks,
+             [&](std::size_t begin, std::size_t end) {
+               for (std::size_t b = begin; b < end; ++b) {
+                 if (std::isinf(prior.strength)) {
+                   std::fill_n(met.block(b)[kMetStrength], kBlockRows, kInfinity);
+                   for (std::size_t j = 0; j < centre.size(); ++j)
+                     std::fill_n(met.block(b)[kMetMode + j], kBlockRows, centre[j]);
+                 } else {
+                   family.meet(prior, states.block(b), met.block(b));
+                 }
+               }
+             });
+  return met;
+}
+
+Term term_in(const Blocks& meetings, std::size_t group) {
+  Term term{Point(meetings.width() - kMetMode), meetings.at(group, kMetStrength)};
+  for (std::size_t j = 0; j < term.centre.size(); ++j) term.centre[j] = meetings.at(group, kMetMode + j);
+  return term;
+}
+
 void validate(const UpdateOptions& options, const Summary& summary) {
+  const Design& design = summary.state().accumulator.design();
   validate_results(options.results);
-  resolve_prior(options, summary.state().accumulator.design());
-  if (!summary.state().accumulator.design().log_marginal)
-    throw InputError("update needs a summary with DataOptions::log_marginal.");
+  const GivenPrior given = resolve_prior(options, design);
+  if (!design.log_marginal) throw InputError("update needs a summary with DataOptions::log_marginal.");
+  if (options.leave_one_out && !(design.keeps_rows && design.keyed))
+    throw InputError("leaving rows out needs a summary of groups, with DataOptions::keep_rows.");
+  if (options.predictive || options.next_precision) next_precision(options, design, given);
+  if (!given.precision && (options.information || (design.family->vector() != nullptr && !given.base.closed)))
+    throw InputError(fmt::format("{} needs a known precision. Give it with --precision.",
+                                 options.information ? "--information" : "that base"));
 }
 
 Fit update(const Summary& summary, const UpdateOptions& options) {
   validate(options, summary);
   const Accumulator& data = summary.state().accumulator;
-  return with_labels(data, options.results.threads, [&] { return update_groups(data, options); });
+  std::vector<std::size_t> group_of_row;
+  return with_labels(
+      data, options.results.threads, [&] { return update_groups(data, options, group_of_row); }, group_of_row);
 }
 
 Fit update(ArrowArrayStream rows, DataOptions data, const UpdateOptions& options) {
   data.one_group = true;
+  data.keep_rows = options.leave_one_out;
   return update(summarize(rows, data, options.results.threads), options);
 }
 

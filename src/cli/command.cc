@@ -16,60 +16,84 @@ namespace conjugo {
 namespace {
 
 constexpr std::size_t kRowsShown = 120;
+constexpr std::uintmax_t kLargestJson = std::uintmax_t{1} << 28;
 
 // With no extension, as for /dev/stdout, the format is CSV.
 std::string format_of(const std::string& output) {
   std::string extension = std::filesystem::path(output).extension();
   if (extension.empty()) return ".csv";
   if (extension == ".csv" || extension == ".tsv" || extension == ".parquet") return extension;
-  throw InputError(fmt::format("cannot write {}: estimates go to a .csv, .tsv or .parquet file.", quote(output)));
+  throw InputError(fmt::format("cannot write {}: results go to a .csv, .tsv or .parquet file.", quote(output)));
 }
 
-void show(const Fit& result) {
-  fmt::print(stderr, "{}\n", result.account);
-  write_all(STDOUT_FILENO, aligned(result.groups, kRowsShown));
-  if (result.groups.rows() > kRowsShown) {
+void show(const Answer& answer) {
+  if (!answer.account.empty()) fmt::print(stderr, "{}\n", answer.account);
+  write_all(STDOUT_FILENO, aligned(answer.table, kRowsShown));
+  if (answer.table.rows() > kRowsShown) {
     fmt::print(stderr, "... and {}. Write them all with -o FILE.\n",
-               count_of(static_cast<std::int64_t>(result.groups.rows() - kRowsShown), "more group"));
+               count_of(static_cast<std::int64_t>(answer.table.rows() - kRowsShown), "more line"));
   }
 }
 
 }  // namespace
 
-void Command::fit(FitOptions options) {
-  options.base = base;
-  options.results = results;
-  data.log_marginal = !model.empty();
-  run(
-      {}, [&](const Summary& empty) { validate(options, empty); },
-      [&](const Summary& summary) { return conjugo::fit(summary, options); });
+std::optional<std::string> Command::text_of_file(const std::string& path) {
+  std::error_code unused;
+  const std::ifstream file(path);
+  if (!file || std::filesystem::is_directory(path, unused)) return std::nullopt;
+  if (std::filesystem::is_regular_file(path, unused) && std::filesystem::file_size(path) > kLargestJson)
+    throw InputError(fmt::format("{} is larger than any model or family file: the limit is 256 MB.", quote(path)));
+  other_inputs_.push_back(path);
+  return (std::ostringstream() << file.rdbuf()).str();
 }
 
-void Command::update(UpdateOptions options) {
-  options.base = base;
-  options.results = results;
-  data.one_group = true;
-  std::vector<std::string> keep;
-  if (const std::ifstream file(options.prior); file) {
-    options.prior_model = (std::ostringstream() << file.rdbuf()).str();
-    keep.push_back(std::exchange(options.prior, ""));
+void Command::load_family() {
+  if (data.family.find_first_of("./") == std::string::npos) return;
+  const std::optional<std::string> text = text_of_file(data.family);
+  if (!text) throw InputError(fmt::format("cannot open the family file {}.", quote(data.family)));
+  data.own = OwnFamily::from_json(*text);
+}
+
+void Command::load_prior(UpdateOptions& options) {
+  if (std::optional<std::string> text = text_of_file(options.prior)) {
+    options.prior_model = std::move(*text);
+    options.prior.clear();
   }
-  run(
-      keep, [&](const Summary& empty) { validate(options, empty); },
-      [&](const Summary& summary) { return conjugo::update(summary, options); });
 }
 
-void Command::project() {
-  data.draws = true;
-  run(
-      {}, [](const Summary& /*empty*/) {},
-      [&](const Summary& draws) { return conjugo::project(draws, {base, results.threads}); });
+Answer Command::answer(Fit fit) const {
+  return {std::move(fit.groups), std::move(fit.account), std::move(fit.notices),
+          model.empty() ? "" : fit.model.to_json()};
 }
 
-// Whatever can be refused without the rows is refused before they are read.
-void Command::run(std::vector<std::string> keep, const Check& check, const Verb& verb) {
+void Command::use_standard_input_if_no_file() {
   if (files.empty() && isatty(STDIN_FILENO) != 0) throw InputError("name a file to read, or pipe a table in.");
   if (files.empty()) files = {"-"};
+}
+
+void Command::on_summary(const Check& check, const std::function<Answer(const Summary&)>& verb) {
+  use_standard_input_if_no_file();
+  load_family();
+  run([&](const ReadOptions& options, const std::function<void()>& on_read) {
+    const Summary summary = summarize_files(files, format, data, check, options);
+    on_read();
+    return verb(summary);
+  });
+}
+
+void Command::on_rows(const std::vector<std::string>& columns, const std::function<Answer(const Rows&)>& verb) {
+  if (columns.empty() && !files.empty())
+    throw InputError(fmt::format("no flag names a column of {}.", quote(files[0])));
+  if (!columns.empty()) use_standard_input_if_no_file();
+  run([&](const ReadOptions& options, const std::function<void()>& on_read) {
+    const Rows rows = columns.empty() ? Rows({}) : read_files(files, format, columns, data.by, options);
+    on_read();
+    return verb(rows);
+  });
+}
+
+void Command::run(const std::function<Answer(const ReadOptions&, const std::function<void()>&)>& produce) {
+  std::vector<std::string> keep = other_inputs_;
   const std::string output_format = format_of(output);
   results.threads = std::min(results.threads, static_cast<int>(std::thread::hardware_concurrency()));
   keep.insert(keep.end(), files.begin(), files.end());
@@ -82,21 +106,18 @@ void Command::run(std::vector<std::string> keep, const Check& check, const Verb&
   if (!model.empty()) model_file.emplace(model, keep);
 
   Progress progress;
-  const auto on_rows = [&](std::int64_t rows) { progress.tick("Read " + count_of(rows, "row")); };
-  const Fit result = [&] {
-    const Summary summary =
-        summarize_files(files, format, data, check, {.threads = results.threads, .progress = on_rows});
-    progress.stage("Estimating");
-    return verb(summary);
-  }();
+  const auto on_progress = [&](std::int64_t rows) { progress.tick("Read " + count_of(rows, "row")); };
+  const Answer result =
+      produce({.threads = results.threads, .progress = on_progress}, [&] { progress.stage("Estimating"); });
+  status = result.passed ? 0 : 1;
 
-  if (model_file) write_all(model_file->file().number(), result.model.to_json());
+  if (model_file) write_all(model_file->file().number(), result.model);
   if (estimates_file) {
-    progress.stage("Writing " + count_of(result.model.groups, "group"));
+    progress.stage("Writing " + count_of(static_cast<std::int64_t>(result.table.rows()), "line"));
     if (output_format == ".parquet") {
-      write_parquet(result.groups, estimates_file->file(), results.threads);
+      write_parquet(result.table, estimates_file->file(), results.threads);
     } else {
-      write_csv(result.groups, estimates_file->file().number(), output_format == ".tsv" ? '\t' : ',', results.threads);
+      write_csv(result.table, estimates_file->file().number(), output_format == ".tsv" ? '\t' : ',', results.threads);
     }
     estimates_file->commit();
   }
@@ -109,7 +130,7 @@ void Command::run(std::vector<std::string> keep, const Check& check, const Verb&
     show(result);
   }
   for (const std::string& notice : result.notices) fmt::print(stderr, "Note: {}\n", notice);
-  if (!estimates_file && isatty(STDOUT_FILENO) == 0) write_csv(result.groups, STDOUT_FILENO, ',', results.threads);
+  if (!estimates_file && isatty(STDOUT_FILENO) == 0) write_csv(result.table, STDOUT_FILENO, ',', results.threads);
 }
 
 }  // namespace conjugo

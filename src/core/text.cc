@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <numeric>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -64,6 +66,22 @@ std::string printable(std::string_view text) {
   std::string result(text);
   std::ranges::replace_if(result, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, ' ');
   return result;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (const auto part : std::views::split(text, separator)) parts.push_back(trim({part.begin(), part.end()}));
+  return parts;
+}
+
+std::optional<std::vector<double>> parse_point(std::string_view text) {
+  std::vector<double> point;
+  for (const std::string_view part : split(text, ':')) {
+    const std::optional<double> number = parse_number(part);
+    if (!number || std::isnan(*number)) return std::nullopt;
+    point.push_back(*number);
+  }
+  return point.empty() ? std::nullopt : std::optional(point);
 }
 
 std::string quote(std::string_view text) {

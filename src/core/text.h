@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace conjugo {
 
@@ -20,6 +21,12 @@ bool same_but_for_case(std::string_view a, std::string_view b);  // of ASCII let
 
 // The number that all of `text` spells, spaces around it aside.
 std::optional<double> parse_number(std::string_view text);
+
+// The parts between separators, without the spaces around them.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+// Numbers between colons, as in 0.28:0:0.96.
+std::optional<std::vector<double>> parse_point(std::string_view text);
 
 // In quotes, cut short if it is long, and with control characters made harmless.
 std::string quote(std::string_view text);

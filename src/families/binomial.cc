@@ -19,8 +19,18 @@ struct Binomial : Counts {
             .usual_prior = {{"a", "b"}, [](double a, double b) { return std::pair(a / (a + b), a + b); }},
             .precision_flags = {"trials"},
             .posterior_law = beta_law,
+            .predictive = {"BetaBinomial",
+                           [](double centre, double strength, double precision) {
+                             return Point{precision, strength * centre, strength * (1 - centre)};
+                           }},
             .counts = true,
             .uninformative_size = 1};
+  }
+
+  static Maps maps() {
+    return natural_maps(
+        {0, 1}, [](double m) { return m * (1 - m); }, [](double m) { return std::log(m / (1 - m)); },
+        [](double m) { return -std::log1p(-m); });
   }
 
   static HWY_INLINE std::array<Requirement, 3> requirements(Real successes, Real trials) {

@@ -14,6 +14,8 @@ namespace conjugo::HWY_NAMESPACE {
 struct OnCircle {
   static constexpr std::size_t kWidth = 4;
 
+  static Maps maps() { return circle_maps(); }
+
   static HWY_INLINE State<OnCircle> lift(Real angle, Real concentration, Real weight) {
     return {weight * concentration, weight * concentration, cos(angle), sin(angle)};
   }

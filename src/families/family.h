@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "core/block.h"
+#include "families/maps.h"
 #include "laws/law.h"
 
 namespace conjugo {
@@ -23,6 +24,7 @@ namespace conjugo {
 enum class Link {
   kGaussian,  // the identity, and the likelihood is Gaussian in it; on each of the others it bends over about 1
   kRapidity,  // the identity on a hyperbola
+  kLine,      // the identity, in a family of a user's own
   kLog,       // or the logit
   kAngle,
   kSimplex,
@@ -46,23 +48,36 @@ struct UsualPrior {
 inline constexpr UsualPrior kCentreAndConcentration{{"mu", "kappa"},
                                                     [](double mu, double kappa) { return std::pair(mu, kappa); }};
 
+// The law of a new value, where it has a name: its parameters from the posterior's centre and strength, and the value's
+// precision.
+struct NamedPredictive {
+  std::string law;
+  Point (*parameters)(double centre, double strength, double precision) = nullptr;
+};
+
 struct FamilyInfo {
   std::string name;
   std::string data;         // what it suits, for people
   std::string prior;        // the conjugate law, for people
-  std::vector<Base> bases;  // the default first
+  std::vector<Base> bases;  // those with a closed form, and the default first
   UsualPrior usual_prior;
   std::vector<std::string> precision_flags;  // the names under which its users know the precision
-  MakeLaw posterior_law = nullptr;
+  MakeLaw posterior_law;
+  NamedPredictive predictive;
   Link link = Link::kLog;
 
-  bool counts = false;  // whole numbers: the precision is 1 unless given, and equal groups are common
+  bool counts = false;    // whole numbers: the precision is 1 unless given, and equal groups are common
+  bool has_atom = false;  // a value can be exactly the lower end of the range, and is otherwise continuous
   bool precision_has_units = false;
   double period = 1;              // of an angle, in full turns
   double uninformative_size = 0;  // groups no larger than this say nothing about the strength
+  bool own = false;               // a user's
+  bool has_constants = true;      // a(x; precision) is known
+  std::string definition;         // a user's family file
 
-  bool angular() const { return link == Link::kAngle; }  // values and centres are in radians
-  bool curved() const { return link == Link::kAngle || link == Link::kRapidity; }
+  bool periodic() const { return link == Link::kAngle; }
+  bool angular() const { return periodic() && !own; }  // values and centres are in radians, and users give units
+  bool curved() const { return angular() || link == Link::kRapidity; }
   bool has_radius() const { return link == Link::kSphere || link == Link::kHyperboloid; }  // and no interval
   bool quadratic() const { return link == Link::kGaussian; }
 };
@@ -83,6 +98,9 @@ struct RowError {
   std::size_t column;
   std::string_view rule;  // empty where the number is out of range
 };
+
+// The first number of a row that is out of range, in any family.
+std::optional<RowError> out_of_range(In rows, std::size_t row, std::size_t values);
 
 // What a group keeps beside its state, for the constants of the likelihood.
 enum LedgerColumn : std::size_t { kLogBaseColumn, kResidualColumn, kRowsColumn, kLedgerWidth };
@@ -153,6 +171,15 @@ struct Pooled {
   std::optional<double> boundary;  // the end of the range, if all the data lie there
 };
 
+// A prior and a group together. The mode has as many columns as a value, and is NaN where the two cancel.
+enum MeetingColumn : std::size_t { kMetStrength, kMetResidual, kMetMode };
+
+// Of the law exp(-precision deviance), where neither depends on its centre.
+struct Normaliser {
+  double log_z = 0;
+  double mean_deviance = 0;
+};
+
 class ScalarFamily;
 class VectorFamily;
 
@@ -160,11 +187,12 @@ class Family {
  public:
   virtual ~Family() = default;
 
-  // A family is one or the other.
+  // A family is one or the other, but for a user's own of several coordinates, which gives only modes and strengths.
   virtual const ScalarFamily* scalar() const { return nullptr; }
   virtual const VectorFamily* vector() const { return nullptr; }
 
   virtual const FamilyInfo& info() const = 0;
+  virtual const Maps& maps() const = 0;
   virtual Shape shape() const = 0;
   virtual bool can_estimate_precision() const = 0;  // only then can a precision be common
 
@@ -177,6 +205,9 @@ class Family {
   // Adds row i to records[i]. A record is a state followed by a ledger, and starts as zeros. If `log_base` is null, the
   // ledger only counts rows.
   virtual void absorb(In states, const double* log_base, double* const* records) const = 0;
+
+  // The same for whole records, with their ledgers.
+  void merge(In records, double* const* into) const;
 
   // Adds every state to `total`.
   virtual void pool(In states, std::span<double> total) const = 0;
@@ -191,8 +222,16 @@ class Family {
   // Each group's log marginal likelihood, but for the terms of its ledger.
   virtual void log_marginals(const Prior& prior, In states, double* values) const = 0;
 
-  // Each group's posterior strength.
-  virtual void strengths(const Prior& prior, In states, double* values) const = 0;
+  // Each group's standardized posterior mode, its posterior strength, and the residual between it and the prior.
+  virtual void meet(const Prior& prior, In states, Out meetings) const;
+
+  // d(x, mu), with all its digits where the points are near. mu is inside the range.
+  virtual void deviances(In x, In mu, double* values) const;
+
+  // As `lift`, for points with these strengths.
+  void lift_points(In points, const double* strengths, Out states, double* log_base = nullptr) const;
+
+  Normaliser normaliser(double precision) const;
 
   // A centre has as many coordinates as a value; on the link scale it may have more.
   virtual std::vector<double> link(std::span<const double> centre) const = 0;  // not finite outside its range

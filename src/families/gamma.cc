@@ -21,7 +21,15 @@ struct Gamma {
         .prior = "inverse gamma",
         .bases = {{"canonical"}, {"mean", 0, 1}, {"mu", 0, -1}, {"log-mu"}, {"psi"}, {"phi"}, {"log-eta"}},
         .usual_prior = {{"shape", "rate"}, [](double shape, double rate) { return std::pair(rate / shape, shape); }},
-        .posterior_law = inverse_gamma_law};
+        .posterior_law = inverse_gamma_law,
+        .predictive = {"BetaPrime", [](double centre, double strength, double precision) {
+                         return Point{precision, strength, strength * centre / precision};
+                       }}};
+  }
+
+  static Maps maps() {
+    return natural_maps(
+        {0}, [](double m) { return m * m; }, [](double m) { return -1 / m; }, [](double m) { return std::log(m); });
   }
 
   static HWY_INLINE std::array<Requirement, 1> requirements(Real value, Real /*shape*/) {

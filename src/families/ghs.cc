@@ -28,6 +28,12 @@ struct Secant : Natural<SecantDeviance, AsinhLink> {
             .posterior_law = pearson_iv_law};
   }
 
+  static Maps maps() {
+    return natural_maps(
+        {}, [](double m) { return 1 + m * m; }, [](double m) { return std::atan(m); },
+        [](double m) { return std::log1p(m * m) / 2; });
+  }
+
   static Real log_carrier(Real value, Real precision) {
     const Real positive = max(precision, 1 / kLargestNumber);
     return log(positive / (4 * kPi)) + 2 * secant_log_gamma(positive, value) - scaled_log_gamma(positive).value;

@@ -21,6 +21,8 @@ struct Harmonic : OnHyperbola {
             .link = Link::kRapidity};
   }
 
+  static Maps maps() { return harmonic_maps(); }
+
   static HWY_INLINE std::array<Requirement, 1> requirements(Real value, Real /*concentration*/) {
     return {positive_value(value)};
   }

@@ -20,6 +20,8 @@ struct HyperbolaFamily : OnHyperbola {
             .posterior_law = hyperbola_law,
             .link = Link::kRapidity};
   }
+
+  static Maps maps() { return hyperbola_maps(); }
 };
 
 std::unique_ptr<Family> hyperbola_family_on_target(const FamilySpec& /*spec*/) {

@@ -20,6 +20,12 @@ struct InverseGaussian : Natural<InverseGaussianDeviance> {
             .precision_has_units = true};
   }
 
+  static Maps maps() {
+    return natural_maps(
+        {0}, [](double m) { return m * m * m; }, [](double m) { return -0.5 / (m * m); },
+        [](double m) { return -1 / m; });
+  }
+
   static HWY_INLINE std::array<Requirement, 1> requirements(Real value, Real /*precision*/) {
     return {positive_value(value)};
   }

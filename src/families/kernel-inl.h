@@ -43,6 +43,7 @@ template <class F>
 concept FamilyKernel = requires(Real value, Real precision, Real weight, State<F> state, OneState<F> one,
                                 Hyperparameters hyperparameters, double link) {
   { F::info() } -> std::same_as<FamilyInfo>;
+  { F::maps() } -> std::same_as<Maps>;
   { F::lift(value, precision, weight) } -> std::same_as<State<F>>;  // weight times precision times h(value)
   { F::add(one, one) } -> std::same_as<OneState<F>>;                // the update; zeros are the empty state
   { F::residual(state, state) } -> std::same_as<Real>;              // the deviance that adding two states leaves

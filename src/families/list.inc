@@ -1,4 +1,4 @@
-// One line per family, naming its source file. The registry and the build both read this list.
+// One line per family, naming its source file. The registry reads this list.
 FAMILY(normal)
 FAMILY(poisson)
 FAMILY(binomial)

@@ -14,10 +14,10 @@
 namespace conjugo {
 namespace {
 
-using Point = Eigen::Map<Eigen::VectorXd>;
-using ConstPoint = Eigen::Map<const Eigen::VectorXd>;
+using Coordinates = Eigen::Map<Eigen::VectorXd>;
+using ConstCoordinates = Eigen::Map<const Eigen::VectorXd>;
 
-ConstPoint point(std::span<const double> x) { return {x.data(), std::ssize(x)}; }
+ConstCoordinates point(std::span<const double> x) { return {x.data(), std::ssize(x)}; }
 
 void gather(In block, std::size_t row, std::span<double> cells) {
   for (std::size_t j = 0; j < cells.size(); ++j) cells[j] = block[j][row];
@@ -48,8 +48,8 @@ struct ManifoldFamily::Meetings {
 
   Scratch scratch{kColumns};
   Out columns;
-  Normaliser prior{};
-  Normaliser centre{};
+  Spread prior{};
+  Spread centre{};
 
   double posterior(RadialLaw::Column column, std::size_t row) const { return columns.from(kPosterior)[column][row]; }
   double log_marginal(double strength, std::size_t row) const {
@@ -59,7 +59,11 @@ struct ManifoldFamily::Meetings {
 };
 
 ManifoldFamily::ManifoldFamily(Manifold manifold, std::size_t value_columns)
-    : manifold_(manifold), values_(value_columns), coordinates_(manifold.dimension + (manifold.is_sphere ? 1 : 0)) {}
+    : manifold_(manifold),
+      values_(value_columns),
+      coordinates_(manifold.dimension + (manifold.is_sphere ? 1 : 0)),
+      maps_(manifold_maps(manifold.is_sphere, manifold.dimension,
+                          [this](std::span<const double> x) { return link(x); })) {}
 
 // The law's table takes milliseconds, which a list of the families must not pay.
 const RadialLaw& ManifoldFamily::law() const {
@@ -67,7 +71,7 @@ const RadialLaw& ManifoldFamily::law() const {
   return *law_;
 }
 
-ManifoldFamily::Normaliser ManifoldFamily::normaliser(double concentration) const {
+ManifoldFamily::Spread ManifoldFamily::spread_at(double concentration) const {
   std::array<double, (1 + RadialLaw::kColumns) * kBlockRows> cells;
   const Out block{cells.data(), 1};
   block[0][0] = concentration;
@@ -75,8 +79,8 @@ ManifoldFamily::Normaliser ManifoldFamily::normaliser(double concentration) cons
   return {block[1][0], block[2][0], block[3][0]};
 }
 
-ManifoldFamily::Normaliser ManifoldFamily::centre_law(const Prior& prior) const {
-  return prior.spread.empty() ? Normaliser{0, 1, 0} : normaliser(prior.spread[0]);
+ManifoldFamily::Spread ManifoldFamily::centre_law(const Prior& prior) const {
+  return prior.spread.empty() ? Spread{0, 1, 0} : spread_at(prior.spread[0]);
 }
 
 // Half the squared chord. On a hyperboloid that cancels far from the origin, so it is split into a part along the
@@ -101,7 +105,7 @@ double ManifoldFamily::add(double& length, std::span<double> centre, double othe
   const double own = length;
   length = own + other_length;
   if (apart == 0) return 0;
-  Point sum(centre.data(), std::ssize(centre));
+  Coordinates sum(centre.data(), std::ssize(centre));
   length =
       manifold_.is_sphere ? (own * sum + other_length * point(other)).norm() : combined(-1, own, other_length, apart);
   if (length > 0) sum = own / length * sum + other_length / length * point(other);
@@ -114,12 +118,12 @@ double ManifoldFamily::add_state(std::span<double> total, In states, std::size_t
   return add(total[kLength], total.subspan(kCentre, coordinates_), states[kLength][row], scratch);
 }
 
-std::string_view ManifoldFamily::to_point(std::span<const double> values, std::span<double> point) const {
+std::string_view ManifoldFamily::place(std::span<const double> values, std::span<double> point) const {
   std::ranges::copy(values, point.begin());
   return {};
 }
 
-void ManifoldFamily::from_point(std::span<const double> point, std::span<double> values) const {
+void ManifoldFamily::values_of(std::span<const double> point, std::span<double> values) const {
   std::ranges::copy(point, values.begin());
 }
 
@@ -127,14 +131,9 @@ std::optional<RowError> ManifoldFamily::first_invalid(In rows) const {
   std::vector<double> values(values_);
   std::vector<double> unused(coordinates_);
   for (std::size_t row = 0; row < rows.rows; ++row) {
-    for (const std::size_t column : {kPrecisionColumn, kWeightColumn}) {
-      const double x = rows[column][row];
-      if (x != 0 && !(x >= 1 / kLargestNumber && x <= kLargestNumber)) return RowError{row, column, ""};
-    }
+    if (auto error = out_of_range(rows, row, values_)) return error;
     gather(rows.from(kValueColumn), row, values);
-    const auto wild = std::ranges::find_if(values, [](double x) { return !(std::abs(x) <= kLargestNumber); });
-    if (wild != values.end()) return RowError{row, kValueColumn + static_cast<std::size_t>(wild - values.begin()), ""};
-    if (const std::string_view rule = to_point(values, unused); !rule.empty())
+    if (const std::string_view rule = place(values, unused); !rule.empty())
       return RowError{row, kValueColumn + values_ - 1, rule};
   }
   return std::nullopt;
@@ -149,7 +148,7 @@ void ManifoldFamily::lift(In rows, bool common_precision, Out states, double* lo
   for (std::size_t row = 0; row < rows.rows; ++row) {
     states[kSize][row] = states[kLength][row] = rows[kWeightColumn][row] * rows[kPrecisionColumn][row];
     gather(rows.from(kValueColumn), row, values);
-    to_point(values, centre);
+    place(values, centre);
     for (std::size_t j = 0; j < coordinates_; ++j) states[kCentre + j][row] = centre[j];
     if (log_base == nullptr) continue;
     log_base[row] =
@@ -186,7 +185,7 @@ void ManifoldFamily::raw(In states, Out estimates) const {
   std::vector<double> values(values_);
   for (std::size_t row = 0; row < states.rows; ++row) {
     gather(states.from(kCentre), row, centre);
-    from_point(centre, values);
+    values_of(centre, values);
     const bool defined = states[kLength][row] > 1e-13 * states[kSize][row];
     for (std::size_t j = 0; j < values_; ++j) estimates[j][row] = defined ? values[j] : kUndefined;
   }
@@ -194,25 +193,25 @@ void ManifoldFamily::raw(In states, Out estimates) const {
 
 std::vector<double> ManifoldFamily::link(std::span<const double> centre) const {
   std::vector<double> result(coordinates_);
-  if (!to_point(centre, result).empty()) result[0] = kUndefined;
+  if (!place(centre, result).empty()) result[0] = kUndefined;
   return result;
 }
 
 std::vector<double> ManifoldFamily::unlink(std::span<const double> centre) const {
   std::vector<double> values(values_);
-  from_point(centre, values);
+  values_of(centre, values);
   return values;
 }
 
 // Second derivatives come from differences.
 void ManifoldFamily::add_precision_terms(double precision, double total_weight, Sums sums) const {
-  const Normaliser row = normaliser(precision);
+  const Spread row = spread_at(precision);
   sums.value() -= total_weight * row.log_z;
   sums.gradient(Sums::kPrecision) += total_weight * precision * row.gap;
 }
 
-ManifoldFamily::Meetings ManifoldFamily::meet(const Prior& prior, In states) const {
-  Meetings m{.prior = normaliser(prior.strength), .centre = centre_law(prior)};
+ManifoldFamily::Meetings ManifoldFamily::compare(const Prior& prior, In states) const {
+  Meetings m{.prior = spread_at(prior.strength), .centre = centre_law(prior)};
   m.columns = m.scratch.view(states.rows);
   std::vector<double> own(coordinates_);
   for (std::size_t row = 0; row < states.rows; ++row) {
@@ -227,19 +226,13 @@ ManifoldFamily::Meetings ManifoldFamily::meet(const Prior& prior, In states) con
 }
 
 void ManifoldFamily::log_marginals(const Prior& prior, In states, double* values) const {
-  const Meetings m = meet(prior, states);
+  const Meetings m = compare(prior, states);
   for (std::size_t row = 0; row < states.rows; ++row) values[row] = m.log_marginal(prior.strength, row);
-}
-
-void ManifoldFamily::strengths(const Prior& prior, In states, double* values) const {
-  const Meetings m = meet(prior, states);
-  std::transform(m.columns[Meetings::kTotal], m.columns[Meetings::kTotal] + states.rows, values,
-                 [](double x) { return x > 1e-100 ? x : 0; });
 }
 
 void ManifoldFamily::add_centre_sums(const Prior& prior, In states, const double* copies,
                                      std::span<double> sums) const {
-  const Meetings m = meet(prior, states);
+  const Meetings m = compare(prior, states);
   const double sign = manifold_.sign();
   BlockColumn weights;
   for (std::size_t row = 0; row < states.rows; ++row) {
@@ -261,7 +254,7 @@ void ManifoldFamily::add_centre_sums(const Prior& prior, In states, const double
     sums[kWeight] += weights[row];
     sums[kWeightedDeviance] += weights[row] * m.columns[Meetings::kApart][row];
   }
-  const ConstPoint weight = point({weights.data(), states.rows});
+  const ConstCoordinates weight = point({weights.data(), states.rows});
   for (std::size_t j = 0; j < coordinates_; ++j) {
     sums[kPull + j] += (weight.array() * (point({states[kCentre + j], states.rows}).array() - prior.centre[j])).sum();
   }
@@ -271,11 +264,11 @@ void ManifoldFamily::add_centre_sums(const Prior& prior, In states, const double
 // and its length is the concentration of the centre's law. That sum is taken apart along and across the centre.
 CentreStep ManifoldFamily::step_centre(Prior& prior, std::span<const double> sums, bool integrate) const {
   const double sign = manifold_.sign();
-  const Normaliser before = centre_law(prior);
+  const Spread before = centre_law(prior);
   const double was = prior.spread.empty() ? 0 : prior.spread[0];
   CentreStep step{sums[kValue] + before.log_z + was * before.gap, sums[kStrengthSlope], sums[kPrecisionSlope]};
 
-  Point centre(prior.centre.data(), std::ssize(prior.centre));
+  Coordinates centre(prior.centre.data(), std::ssize(prior.centre));
   const double along = sums[kWeight] - sign * sums[kWeightedDeviance];
   const Eigen::VectorXd across = point(sums.subspan(kPull)) + sign * sums[kWeightedDeviance] * centre;
   double across_squared = across.squaredNorm();
@@ -307,12 +300,12 @@ void ManifoldFamily::estimate(std::span<const MemberNodes> members, In states, E
   for (const PriorNode& node : members | std::views::join) nodes.push_back(&node);
 
   // Per node: the length of the centre's own mean, then for each group the posterior's length over its total, and gap.
-  std::vector<Normaliser> centres;
+  std::vector<Spread> centres;
   std::vector<double> scales(nodes.size() * states.rows);
   std::vector<double> gaps(scales.size());
   for (std::size_t n = 0; n < nodes.size(); ++n) {
     const Prior& prior = nodes[n]->prior;
-    const Meetings m = meet(prior, states);
+    const Meetings m = compare(prior, states);
     centres.push_back(m.centre);
     for (std::size_t row = 0; row < states.rows; ++row) {
       const double total = m.columns[Meetings::kTotal][row];
@@ -341,7 +334,7 @@ void ManifoldFamily::estimate(std::span<const MemberNodes> members, In states, E
       lengths[n] *= scales[row * nodes.size() + n];
       add(mean_length, mean, nodes[n]->weight * lengths[n], mode_of(n));
     }
-    from_point(mean, values);
+    values_of(mean, values);
     for (std::size_t j = 0; out.estimate != nullptr && j < values_; ++j) {
       out.estimate[j * out.stride + row] = mean_length > 1e-12 ? values[j] : kUndefined;
     }

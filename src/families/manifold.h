@@ -13,6 +13,7 @@ class ManifoldFamily : public VectorFamily {
  public:
   ManifoldFamily(Manifold manifold, std::size_t value_columns);
 
+  const Maps& maps() const final { return maps_; }
   Shape shape() const final { return {values_, kCentre + coordinates_}; }
   bool can_estimate_precision() const final { return true; }
 
@@ -25,7 +26,6 @@ class ManifoldFamily : public VectorFamily {
 
   void add_precision_terms(double precision, double total_weight, Sums sums) const final;
   void log_marginals(const Prior& prior, In states, double* values) const final;
-  void strengths(const Prior& prior, In states, double* values) const final;
   std::size_t centre_sums() const final { return kPull + coordinates_; }
   void add_centre_sums(const Prior& prior, In states, const double* copies, std::span<double> sums) const final;
   CentreStep step_centre(Prior& prior, std::span<const double> sums, bool integrate) const final;
@@ -35,16 +35,16 @@ class ManifoldFamily : public VectorFamily {
   std::vector<double> unlink(std::span<const double> centre) const final;
 
  protected:
-  // Between the user's values and a point. `to_point` gives the rule that the values break, if any.
-  virtual std::string_view to_point(std::span<const double> values, std::span<double> point) const;
-  virtual void from_point(std::span<const double> point, std::span<double> values) const;
+  // Between the user's values and a point. `place` gives the rule that the values break, if any.
+  virtual std::string_view place(std::span<const double> values, std::span<double> point) const;
+  virtual void values_of(std::span<const double> point, std::span<double> values) const;
   virtual double radius_unit() const { return 1; }
 
  private:
   enum StateColumn : std::size_t { kSize, kLength, kCentre };
   enum Sum : std::size_t { kValue, kStrengthSlope, kPrecisionSlope, kWeight, kWeightedDeviance, kPull };
 
-  struct Normaliser {
+  struct Spread {
     double log_z;
     double length;
     double gap;
@@ -52,17 +52,18 @@ class ManifoldFamily : public VectorFamily {
   struct Meetings;
 
   const RadialLaw& law() const;
-  Normaliser normaliser(double concentration) const;
-  Normaliser centre_law(const Prior& prior) const;
+  Spread spread_at(double concentration) const;
+  Spread centre_law(const Prior& prior) const;
   double deviance(std::span<const double> a, std::span<const double> b) const;
   double add(double& length, std::span<double> centre, double other_length, std::span<const double> other) const;
   double add_state(std::span<double> total, In states, std::size_t row, std::span<double> scratch) const;
-  Meetings meet(const Prior& prior, In states) const;
+  Meetings compare(const Prior& prior, In states) const;
   void estimate(std::span<const MemberNodes> members, In states, EstimateColumns out, Out mixtures) const;
 
   Manifold manifold_;
   std::size_t values_;
   std::size_t coordinates_;
+  Maps maps_;
   mutable std::once_flag tabulated_;
   mutable std::shared_ptr<const RadialLaw> law_;
 };

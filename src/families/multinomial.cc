@@ -16,7 +16,7 @@ namespace {
 
 class Multinomial final : public VectorFamily {
  public:
-  explicit Multinomial(std::size_t cells) : cells_(cells) {}
+  explicit Multinomial(std::size_t cells) : cells_(cells), maps_(simplex_maps(cells)) {}
 
   const FamilyInfo& info() const override {
     static const FamilyInfo kInfo{.name = "multinomial",
@@ -28,6 +28,7 @@ class Multinomial final : public VectorFamily {
                                   .uninformative_size = 1};
     return kInfo;
   }
+  const Maps& maps() const override { return maps_; }
   Shape shape() const override { return {cells_, 1 + cells_}; }
   bool can_estimate_precision() const override { return false; }
 
@@ -106,10 +107,6 @@ class Multinomial final : public VectorFamily {
   }
 
   void add_precision_terms(double /*precision*/, double /*total_weight*/, Sums /*sums*/) const override {}
-
-  void strengths(const Prior& prior, In states, double* values) const override {
-    for (Cursor at(states.rows); at; ++at) at.store(values, prior.strength + at.load(states[0]));
-  }
 
   void log_marginals(const Prior& prior, In states, double* values) const override {
     std::fill_n(values, kBlockRows, 0);
@@ -257,13 +254,12 @@ class Multinomial final : public VectorFamily {
       }
       const EstimateColumns cell = out.from_row(j * out.stride);
       law.describe({parts, members.size()}, cell.estimate, cell.sd);
-      if (cell.lower == nullptr && cell.upper == nullptr) continue;
-      law.interval({parts, members.size()}, cell.lower == nullptr ? spare[0] : cell.lower,
-                   cell.upper == nullptr ? spare[0] : cell.upper);
+      law.interval({parts, members.size()}, cell.lower, cell.upper);
     }
   }
 
   std::size_t cells_;
+  Maps maps_;
 };
 
 std::unique_ptr<Family> multinomial_family_on_target(const FamilySpec& spec) {

@@ -19,7 +19,17 @@ struct NegativeBinomial : Natural<NegativeBinomialDeviance> {
             .bases = {{"mean"}, {"mu", 1, -2}, {"log-mu", 0, -1}, {"psi", 1, -1}},
             .usual_prior = {{"a", "b"}, [](double a, double b) { return std::pair(a / (b - 1), b - 1); }},
             .posterior_law = beta_prime_law,
+            .predictive = {"BetaNegativeBinomial",
+                           [](double centre, double strength, double precision) {
+                             return Point{precision, strength * centre, strength + 1};
+                           }},
             .counts = true};
+  }
+
+  static Maps maps() {
+    return natural_maps(
+        {0}, [](double m) { return m * (1 + m); }, [](double m) { return -std::log1p(1 / m); },
+        [](double m) { return std::log1p(m); });
   }
 
   static HWY_INLINE std::array<Requirement, 2> requirements(Real count, Real size) {

@@ -22,8 +22,17 @@ struct Normal {
                             [](double mean, double sd) { return std::pair(mean, 1 / (sd * std::abs(sd))); }},
             .precision_flags = {"se", "variance"},
             .posterior_law = normal_law,
+            .predictive = {"Normal",
+                           [](double centre, double strength, double precision) {
+                             return Point{centre, std::sqrt(1 / strength + 1 / precision)};
+                           }},
             .link = Link::kGaussian,
             .precision_has_units = true};
+  }
+
+  static Maps maps() {
+    return natural_maps(
+        {}, [](double /*m*/) { return 1.0; }, [](double m) { return m; }, [](double m) { return m * m / 2; });
   }
 
   static State<Normal> lift(Real value, Real precision, Real weight) { return {weight * precision, value}; }

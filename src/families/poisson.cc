@@ -19,7 +19,16 @@ struct Poisson : Counts {
             .usual_prior = {{"shape", "rate"}, [](double shape, double rate) { return std::pair(shape / rate, rate); }},
             .precision_flags = {"exposure"},
             .posterior_law = gamma_law,
+            .predictive = {"NegativeBinomial",
+                           [](double centre, double strength, double precision) {
+                             return Point{precision * centre, strength * centre};
+                           }},
             .counts = true};
+  }
+
+  static Maps maps() {
+    return natural_maps(
+        {0}, [](double m) { return m; }, [](double m) { return std::log(m); }, [](double m) { return m; });
   }
 
   static HWY_INLINE std::array<Requirement, 2> requirements(Real count, Real exposure) {

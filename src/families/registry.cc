@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/text.h"
+#include "families/own.h"
 
 namespace conjugo {
 
@@ -28,7 +29,9 @@ std::vector<FamilyInfo> list_families() {
   return list;
 }
 
-std::unique_ptr<Family> make_family(std::string_view name, const FamilySpec& spec) {
+std::shared_ptr<const Family> make_family(std::string_view name, const std::optional<OwnFamily>& own,
+                                          const FamilySpec& spec) {
+  if (own) return own_family(*own);
   static const std::vector<std::string> kNames = [] {
     std::vector<std::string> names;
     for (const FamilyInfo& info : list_families()) names.push_back(info.name);

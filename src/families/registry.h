@@ -8,8 +8,9 @@
 
 namespace conjugo {
 
-// Throws InputError, with a suggestion, if no family has this name.
-std::unique_ptr<Family> make_family(std::string_view name, const FamilySpec& spec = {});
+// Throws InputError, with a suggestion, if no family has this name. A user's own takes the place of the name.
+std::shared_ptr<const Family> make_family(std::string_view name, const std::optional<OwnFamily>& own = {},
+                                          const FamilySpec& spec = {});
 
 std::vector<FamilyInfo> list_families();
 

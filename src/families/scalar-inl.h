@@ -18,6 +18,11 @@ class KernelFamily final : public ScalarFamily {
     static const FamilyInfo kInfo = F::info();
     return kInfo;
   }
+  const Maps& maps() const override {
+    static const Maps kMaps = F::maps();
+    return kMaps;
+  }
+
   Shape shape() const override { return {.state = F::kWidth}; }
 
   bool can_estimate_precision() const override { return HasNormaliser<F>; }
@@ -122,16 +127,6 @@ class KernelFamily final : public ScalarFamily {
   void log_marginals(const Prior& prior, In states, double* values) const override {
     const auto prepared = F::prepare(broadcast(prior));
     for (Cursor at(states.rows); at; ++at) at.store(values, F::log_marginal(prepared, load(at, states)).value);
-  }
-
-  // Where the geometry is flat, strengths add.
-  void strengths(const Prior& prior, In states, double* values) const override {
-    const auto prepared = F::prepare(broadcast(prior));
-    for (Cursor at(states.rows); at; ++at) {
-      const State<F> state = load(at, states);
-      at.store(values,
-               info().curved() ? F::posterior(prepared, state).second : prior.strength + prior.precision * state[0]);
-    }
   }
 
   std::vector<double> link(std::span<const double> centre) const override { return {F::link(centre[0])}; }

@@ -17,7 +17,14 @@ struct Tweedie : Natural<TweedieDeviance> {
             .prior = "generalised inverse Gaussian on 1/sqrt(mean)",
             .bases = {{"mean"}},
             .posterior_law = tweedie_mean_law,
+            .has_atom = true,
             .precision_has_units = true};
+  }
+
+  static Maps maps() {
+    return natural_maps(
+        {0}, [](double m) { return m * std::sqrt(m); }, [](double m) { return -2 / std::sqrt(m); },
+        [](double m) { return 2 * std::sqrt(m); });
   }
 
   static HWY_INLINE std::array<Requirement, 1> requirements(Real value, Real /*precision*/) {

@@ -25,7 +25,7 @@ class Sphere : public ManifoldFamily {
   }
 
  private:
-  std::string_view to_point(std::span<const double> values, std::span<double> point) const override {
+  std::string_view place(std::span<const double> values, std::span<double> point) const override {
     const double length = std::sqrt(std::transform_reduce(values.begin(), values.end(), values.begin(), 0.0));
     if (!(length > 1 / kLargestNumber)) return "a vector of zeros has no direction";
     // Two angles would pass for a vector in the plane.
@@ -43,7 +43,7 @@ class SphereOfAngles final : public Sphere {
  private:
   double radius_unit() const override { return turn_ / kTurn; }
 
-  std::string_view to_point(std::span<const double> values, std::span<double> point) const override {
+  std::string_view place(std::span<const double> values, std::span<double> point) const override {
     if (std::abs(values[1]) > turn_ / 4 * (1 + 1e-4))
       return "the second angle is a latitude, within a quarter turn of 0";
     const double longitude = (values[0] - turn_ * std::floor(values[0] / turn_)) / radius_unit();
@@ -54,7 +54,7 @@ class SphereOfAngles final : public Sphere {
     return {};
   }
 
-  void from_point(std::span<const double> point, std::span<double> values) const override {
+  void values_of(std::span<const double> point, std::span<double> values) const override {
     values[0] = std::fmod(std::atan2(point[1], point[0]) * radius_unit() + turn_, turn_);
     values[1] = std::atan2(point[2], std::hypot(point[0], point[1])) * radius_unit();
   }

@@ -6,31 +6,23 @@
 #include "fit/learn.h"
 #include "fit/scan.h"
 #include "fit/slices.h"
+#include "numerics/adjustment.h"
 
 namespace conjugo {
 namespace {
 
-Expansion adjusted_mode(const Problem& problem, const Objective& likelihood) {
-  const Objective adjusted = [&](const Vector& x) {
-    Expansion at = likelihood(x);
-    at.value += x[0];
-    at.gradient[0] += 1;
-    return at;
-  };
-  const Objective objective = with_volume(problem.frame, adjusted, 1);
-  std::optional<Expansion> best;
+// The target is the likelihood as a density of 1 / strength. The quadratic is that variable itself, whose log is alpha.
+AdjustedMode mode_in_alpha(const Problem& problem, const Objective& likelihood) {
+  const Objective product = adjusted(likelihood, [](double alpha) { return Eigen::Vector3d(alpha, 1, 0); });
+  std::vector<Vector> starts;
   for (const Expansion& peak :
-       scan_strengths(problem, adjusted, {.tolerance = 1e-6, .extra_depth = 2, .integrated = 1}).peaks) {
-    const Expansion mode = maximise(objective, objective(peak.x), problem.frame.newton(0, 1e-12));
-    // A curvature this slight is a plateau, not a mode.
-    if (mode.is_finite() && ridge_along(mode, 0).sd < 10 && (!best || mode.value > best->value)) best = mode;
-  }
-  if (!best) {
-    throw InputError(
-        "--method adm finds no mode here: its flat hyperprior needs at least four groups that carry information. "
-        "The default, --method bayes, needs only one.");
-  }
-  return *best;
+       scan_strengths(problem, product, {.tolerance = 1e-6, .extra_depth = 2, .integrated = 1}).peaks)
+    starts.push_back(peak.x);
+  if (const auto mode = adjusted_mode(with_volume(problem.frame, product, 1), starts, problem.frame.newton(0, 1e-12)))
+    return *mode;
+  throw InputError(
+      "--method adm finds no mode here: its flat hyperprior needs at least four groups that carry information. "
+      "The default, --method bayes, needs only one.");
 }
 
 }  // namespace
@@ -38,9 +30,9 @@ Expansion adjusted_mode(const Problem& problem, const Objective& likelihood) {
 Learned learn_adm(const Problem& problem) {
   const Frame& frame = problem.frame;
   const Objective likelihood = marginal_likelihood(frame, problem.groups);
-  const Expansion mode = adjusted_mode(problem, likelihood);
+  const auto [mode, information] = mode_in_alpha(problem, likelihood);
   require_maximum(frame, mode);
-  const double sd = ridge_along(mode, 0).sd;
+  const double sd = 1 / std::sqrt(information);
   const Expansion at_mode = likelihood(mode.x);
   Learned learned{.mode = frame.prior_at(mode.x), .log_marginal = at_mode.value};
   if (sd <= kPlugInSd) {
@@ -49,7 +41,6 @@ Learned learn_adm(const Problem& problem) {
   }
 
   // Every group's log density falls by at least information (|t| - 1 + e^-|t|) at a distance t from the mode.
-  const double information = 1 / (sd * sd);
   const double step = sd <= kOneMemberSd ? 1.4 * sd : 0.7 * std::min(sd, 1.0);
   int steps = 1;
   while (steps * step < 100 && information * (steps * step + std::expm1(-steps * step)) < 12) ++steps;

@@ -122,7 +122,8 @@ void estimate_vectors(const VectorFamily& family, const Learned& learned, const 
 
 }  // namespace
 
-void estimate(const Family& family, const Learned& learned, const Blocks& states, double level, EstimateColumns out) {
+void estimate(const Family& family, const Learned& learned, const Blocks& states, IntervalOptions options,
+              EstimateColumns out) {
   const std::vector<double> centre = family.unlink(learned.mode.centre);
   if (learned.mode.strength == kInfinity) {
     for (std::size_t j = 0; j < centre.size(); ++j) {
@@ -137,19 +138,17 @@ void estimate(const Family& family, const Learned& learned, const Blocks& states
   }
 
   const bool intervals = out.lower != nullptr || out.upper != nullptr || out.radius != nullptr;
-  const IntervalOptions options{
-      .level = level, .open_ends = !learned.plug_in, .bulk = intervals && states.rows() >= kBulkFrom};
+  options.open_ends = !learned.plug_in;
+  options.bulk = intervals && states.rows() >= kBulkFrom;
   if (family.vector() != nullptr) return estimate_vectors(*family.vector(), learned, states, options, out);
   const std::unique_ptr<Law> law = family.info().posterior_law(options);
   for_chunks(states.blocks(), states.rows() < kBulkFrom ? 1 : kChunkBlocks, [&](std::size_t begin, std::size_t end) {
     Posteriors posteriors(*family.scalar(), *law, learned);
-    BlockColumn unwanted;
     for (std::size_t b = begin; b < end; ++b) {
       const EstimateColumns columns = out.from_row(b * kBlockRows);
-      const auto or_unwanted = [&](double* column) { return column == nullptr ? unwanted.data() : column; };
       const Mixtures mixtures = posteriors.of(states.block(b), columns.shrinkage);
       law->describe(mixtures, columns.estimate, columns.sd);
-      if (intervals) law->interval(mixtures, or_unwanted(columns.lower), or_unwanted(columns.upper));
+      if (intervals) law->interval(mixtures, columns.lower, columns.upper);
     }
   });
 

@@ -5,6 +5,7 @@
 namespace conjugo {
 
 // Each state's posterior under what was learned.
-void estimate(const Family& family, const Learned& learned, const Blocks& states, double level, EstimateColumns out);
+void estimate(const Family& family, const Learned& learned, const Blocks& states, IntervalOptions options,
+              EstimateColumns out);
 
 }  // namespace conjugo

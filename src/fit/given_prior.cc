@@ -5,6 +5,7 @@
 
 #include "core/parallel.h"
 #include "fit/learn.h"
+#include "numerics/differences.h"
 
 namespace conjugo {
 namespace {
@@ -22,15 +23,8 @@ std::vector<MemberNodes> integrate_precision(const Design& design, const GroupTa
     return total_log_marginal(design, table, at(log_precision)) +
            log_precision_prior(design.family->info(), std::exp(log_precision)).value;
   };
-  const Objective objective = [&](const Vector& x) {
-    constexpr double kStep = 1e-3;
-    const double here = log_density(x[0]);
-    const double ahead = log_density(x[0] + kStep);
-    const double behind = log_density(x[0] - kStep);
-    return Expansion{x, here, Vector{{(ahead - behind) / (2 * kStep)}},
-                     Matrix{{(ahead + behind - 2 * here) / (kStep * kStep)}}};
-  };
-  const Vector start{{std::log(precision_from_replicates(design, survey(table)))}};
+  const Objective objective = by_differences([&](const Vector& x) { return log_density(x[0]); }, 1e-3);
+  const Vector start{{std::log(precision_from_replicates(design, table, survey(table)))}};
   const Expansion peak = maximise(objective, objective(start), {0, Vector{{2}}, 1e-6});
   prior = at(peak.x[0]);
   const double sd = ridge_along(peak, 0).sd;
@@ -57,18 +51,19 @@ void log_marginals(const Design& design, const GroupTable& table, Prior prior, d
   std::array<double, Sums::size(Sums::kCentre)> per_weight{};
   if (design.precision_mode != PrecisionMode::kPerRow)
     design.family->add_precision_terms(prior.precision, 1, {per_weight, Sums::kCentre});
-  for_chunks(table.states.blocks(), kChunkBlocks, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t b = begin; b < end; ++b) {
-      const In states = table.states.block(b);
-      const In ledger = table.ledger.block(b);
-      double* const out = values + b * kBlockRows;
-      design.family->log_marginals(prior, states, out);
-      for (std::size_t i = 0; i < states.rows; ++i) {
-        const double residual = table.ledger.width() == kLedgerWidth ? ledger[kResidualColumn][i] : 0;
-        out[i] += ledger[kLogBaseColumn][i] - prior.precision * residual + per_weight[0] * states[0][i];
-      }
-    }
-  });
+  for_chunks(table.states.blocks(), table.states.blocks() < 8 * kChunkBlocks ? 1 : kChunkBlocks,
+             [&](std::size_t begin, std::size_t end) {
+               for (std::size_t b = begin; b < end; ++b) {
+                 const In states = table.states.block(b);
+                 const In ledger = table.ledger.block(b);
+                 double* const out = values + b * kBlockRows;
+                 design.family->log_marginals(prior, states, out);
+                 for (std::size_t i = 0; i < states.rows; ++i) {
+                   const double residual = table.ledger.width() == kLedgerWidth ? ledger[kResidualColumn][i] : 0;
+                   out[i] += ledger[kLogBaseColumn][i] - prior.precision * residual + per_weight[0] * states[0][i];
+                 }
+               }
+             });
 }
 
 Learned with_precision(const Design& design, const GroupTable& table, Prior prior,
@@ -78,7 +73,6 @@ Learned with_precision(const Design& design, const GroupTable& table, Prior prio
       .members = known_precision ? std::vector<MemberNodes>{{{prior, 1}}} : integrate_precision(design, table, prior),
       .plug_in = true};
   learned.mode = prior;
-  learned.log_marginal = total_log_marginal(design, table, prior);
   return learned;
 }
 

@@ -5,7 +5,7 @@
 
 namespace conjugo {
 
-// The prior with its precision; or, where that is to be estimated, a mixture over it.
+// The prior with its precision; or, where that is to be estimated, a mixture over it. The log marginal is left out.
 Learned with_precision(const Design& design, const GroupTable& table, Prior prior,
                        std::optional<double> known_precision);
 

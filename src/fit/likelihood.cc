@@ -86,9 +86,7 @@ double log_volume(const Frame& frame, Expansion at, Index first) {
   // family's own law with that curvature has the right width there, and the Gaussian's once the curvature is large.
   if (frame.family->info().curved()) {
     double& curvature = at.hessian(frame.centre(), frame.centre());
-    std::array<double, Sums::size(Sums::kCentre)> cells{};
-    frame.family->add_precision_terms(std::max(std::abs(curvature), 1e-200), 1, {cells, Sums::kCentre});
-    curvature = -kTurn * std::exp(2 * cells[0]);
+    curvature = -kTurn * std::exp(-2 * frame.family->normaliser(std::max(std::abs(curvature), 1e-200)).log_z);
   }
   const double information = log_information(at, first);
   return std::isfinite(information) ? (static_cast<double>(frame.size() - first) * kLogTurn - information) / 2

@@ -22,7 +22,7 @@ struct Frame {
   Index centre() const { return known_precision ? 1 : 2; }  // its first coordinate
   Index size() const { return centre() + (family->scalar() == nullptr ? 0 : 1); }
 
-  bool is_angle(Index coordinate) const { return coordinate >= centre() && family->info().angular(); }
+  bool is_angle(Index coordinate) const { return coordinate >= centre() && family->info().periodic(); }
   bool is_quadratic(Index coordinate) const { return coordinate >= centre() && family->info().quadratic(); }
 
   Prior prior_at(const Vector& x) const;  // with `start` for a centre that is no part of x

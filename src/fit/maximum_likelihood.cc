@@ -42,7 +42,7 @@ Learned learn_maximum_likelihood(const Problem& problem, bool restricted) {
   }
   if (status == Status::kNoPooling) prior.strength = 0;
   Learned learned{status, prior, best.value, {{{prior, 1}}}, true};
-  if (status == Status::kNoPooling && frame.family->info().angular()) learned.mode.centre = {kUndefined};
+  if (status == Status::kNoPooling && frame.family->info().periodic()) learned.mode.centre = {kUndefined};
   return learned;
 }
 

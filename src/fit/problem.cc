@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "conjugo/error.h"
 
@@ -15,7 +16,14 @@ constexpr std::string_view kTooSpread =
 }  // namespace
 
 // As for a normal law: degrees of freedom over twice the residual deviance.
-double precision_from_replicates(const Design& design, const Survey& survey) {
+double precision_from_replicates(const Design& design, const GroupTable& table, Survey survey) {
+  // A user's own family keeps the spread within a group in its state.
+  Scratch scratch(kMetMode + 1);
+  for (std::size_t b = 0; design.family->info().own && b < table.states.blocks(); ++b) {
+    const Out met = scratch.view(table.states.block(b).rows);
+    design.family->meet({{0}}, table.states.block(b), met);
+    survey.residual += std::reduce(met[kMetResidual], met[kMetResidual] + met.rows);
+  }
   std::string flags;
   for (const std::string& flag : design.family->info().precision_flags) flags += fmt::format("--{}, ", flag);
   const std::string advice = fmt::format("so the precision cannot be estimated. Give it with {}--precision",
@@ -59,7 +67,7 @@ Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& 
     state_of_group = std::move(distinct->of_group);
   }
 
-  const double precision = estimated ? precision_from_replicates(design, survey) : design.common_precision;
+  const double precision = estimated ? precision_from_replicates(design, *table, survey) : design.common_precision;
   frame = {.family = &family,
            .reference_size = std::max(std::exp(survey.sum_log_size / survey.groups), pooled.size_of_one_event),
            .common_precision = design.precision_mode != PrecisionMode::kPerRow,

@@ -40,7 +40,7 @@ struct Learned {
 };
 
 // A first estimate of a common precision. Throws InputError if the rows hold none.
-double precision_from_replicates(const Design& design, const Survey& survey);
+double precision_from_replicates(const Design& design, const GroupTable& table, Survey survey);
 
 // Throws InputError unless `peak` is a maximum that the kernels can represent.
 void require_maximum(const Frame& frame, const Expansion& peak);

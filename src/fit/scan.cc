@@ -44,7 +44,7 @@ Scan scan_strengths(const Problem& problem, const Objective& objective, const Sc
   };
   const auto finish = [&](Expansion peak) -> Slice {
     if (!peak.is_finite()) return {peak, -kInfinity};
-    if (frame.family->info().angular()) peak = best_round_the_circle(problem, objective, peak, options.tolerance);
+    if (frame.family->info().periodic()) peak = best_round_the_circle(problem, objective, peak, options.tolerance);
     return {peak, peak.value + (options.integrated ? log_volume(frame, peak, *options.integrated) : 0)};
   };
   const auto step_from = [&](const Slice& slice, double step) {
@@ -53,11 +53,17 @@ Scan scan_strengths(const Problem& problem, const Objective& objective, const Sc
 
   // In order of alpha. Outside the range of the groups' sizes there is at most one peak, so the steps can be long.
   constexpr double kLongStep = 2;
-  std::deque slices{finish(maximise(objective, objective(problem.start), frame.newton(1, options.tolerance)))};
+  // Under some bases a weak prior is not proper, and the likelihood ends at that strength.
+  Expansion start = objective(problem.start);
+  while (!start.is_finite() && frame.family->info().own && start.x[0] > problem.pooled_alpha)
+    start = objective(start.x - Vector::Unit(frame.size(), 0));
+  std::deque slices{finish(maximise(objective, start, frame.newton(1, options.tolerance)))};
   require_maximum(frame, slices.front().peak);
   Scan scan;
   for (;;) {
-    const Slice next = step_from(slices.back(), kLongStep);
+    Slice next = step_from(slices.back(), kLongStep);
+    for (double step = kLongStep / 2; !next.peak.is_finite() && frame.family->info().own && step > 0.01; step /= 2)
+      next = step_from(slices.back(), step);
     const double rise = next.height - slices.back().height;
     scan.rises_to_the_end = !next.peak.is_finite() || std::abs(rise) <= noise_in(next.height);
     if (next.peak.is_finite()) slices.push_back(next);

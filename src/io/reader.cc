@@ -162,18 +162,16 @@ ListColumn find_list(Database& database, const InputFile& input, const DataOptio
   }
 }
 
-}  // namespace
-
-Summary summarize_files(std::span<const std::string> paths, const std::string& format, DataOptions data,
-                        const std::function<void(const Summary&)>& check, ReadOptions options) {
+// `make` gives an empty `Summary` or `Rows`, once the first file has been looked at.
+template <class Look, class Make>
+auto read_into(std::span<const std::string> paths, const std::string& format, ReadOptions options, Look look,
+               Make make) {
   Database database(std::max(options.threads, 0));
   std::vector<std::unique_ptr<InputFile>> inputs(paths.size());
   inputs[0] = std::make_unique<InputFile>(paths[0], format);
-  const ListColumn list = find_list(database, *inputs[0], data);
-  if (!list.elements.empty()) data.value = list.elements;
-  Summary summary(data);
-  check(summary);
-  const std::vector<ColumnUse> uses = summary.columns();
+  const ListColumn list = look(database, *inputs[0]);
+  auto sink = make();
+  const std::vector<ColumnUse> uses = sink.columns();
   bool try_doubles = true;
   for (std::size_t i = 0; i < paths.size();) {
     if (!inputs[i]) inputs[i] = std::make_unique<InputFile>(paths[i], format);
@@ -186,10 +184,10 @@ Summary summarize_files(std::span<const std::string> paths, const std::string& f
       const ArrowArrayStream rows = input.format == Format::kCsv
                                         ? database.stream(csv_query(database, input, uses, as_doubles), 96)
                                         : database.stream(TypedFile(database, input).query(uses, list), 24);
-      summary.add(options.threads == 1 ? rows : read_ahead(rows), options);
+      sink.add(options.threads == 1 ? rows : read_ahead(rows), options);
     } catch (const InputError& error) {
       if (!as_doubles) throw InputError(explain(input, error.what()));
-      summary = Summary(data);
+      sink = make();
       try_doubles = false;
       i = 0;
       continue;
@@ -198,7 +196,30 @@ Summary summarize_files(std::span<const std::string> paths, const std::string& f
     if (!input.spooled) inputs[i].reset();
     ++i;
   }
-  return summary;
+  return sink;
+}
+
+}  // namespace
+
+Summary summarize_files(std::span<const std::string> paths, const std::string& format, DataOptions data,
+                        const std::function<void(const Summary&)>& check, const ReadOptions& options) {
+  const auto look = [&](Database& database, const InputFile& input) {
+    ListColumn list = find_list(database, input, data);
+    if (!list.elements.empty()) data.value = list.elements;
+    return list;
+  };
+  return read_into(paths, format, options, look, [&] {
+    Summary summary(data);
+    check(summary);
+    return summary;
+  });
+}
+
+Rows read_files(std::span<const std::string> paths, const std::string& format, const std::vector<std::string>& numbers,
+                const std::vector<std::string>& by, const ReadOptions& options) {
+  return read_into(
+      paths, format, options, [](Database& /*database*/, const InputFile& /*first*/) { return ListColumn(); },
+      [&] { return Rows(numbers, by); });
 }
 
 }  // namespace conjugo

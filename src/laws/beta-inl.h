@@ -18,7 +18,7 @@ inline constexpr double kOpenShape = 0.2;
 inline Guess guess_beta(Real first, Real second, Target target) {
   const Real a = floored(first);
   const Real b = floored(second);
-  const double z = target.z;
+  const Real z = target.z;
   const Real ra = 1 / a;
   const Real rb = 1 / b;
   const Real va = ra * (1 + ra * (0.5 + ra * (1. / 6)));
@@ -29,20 +29,64 @@ inline Guess guess_beta(Real first, Real second, Target target) {
   const Real correction =
       skewness * ((z * z - 1) / 6) + kurtosis * (z * (z * z - 3) / 24) - square(skewness) * (z * (2 * z * z - 5) / 36);
   const Real mean = rb * (0.5 + rb * (1. / 12)) - ra * (0.5 + ra * (1. / 12));
-  const double most = 0.5 + std::abs(z) / 2;
+  const Real most = 0.5 + 0.5 * abs(z);
   Guess guess{mean + sd * (z + clamp(correction, -most, most)), sd};
 
   if (const Mask steep = min(a, b) < 1; any(steep)) {
-    const double below = target.upper ? 1 - target.tail : target.tail;
+    const Real below = select(target.upper, 1 - target.tail, target.tail);
+    const Real above = select(target.upper, target.tail, 1 - target.tail);
     const Mask left = (a < 1) & ((b >= 1) | (below * (a + b) < b));
     const Real near = select(left, a, b);
-    const Real scaled =
-        log(select(left, below, 1 - below) * near) + BetaTails(a, b).log_z - (a + b) * log1p(near / select(left, b, a));
+    const Real scaled = log(max(select(left, below, above) * near, kTiny)) + BetaTails(a, b).log_z -
+                        (a + b) * log1p(near / select(left, b, a));
     guess.offset = select(steep, select(left, scaled, -scaled) / near, guess.offset);
     guess.reach = select(steep, 2, guess.reach);
   }
   return guess;
 }
+
+// log_with_gap, for a ratio that may have left the range of normal numbers.
+HWY_INLINE LogWithGap clamped_log(Real u, Real ratio) { return log_with_gap(u, clamp(ratio, 1e-307, 1e307)); }
+
+// A density that goes as distance^(shape - 1) near an end of its range, given its log just inside that end.
+HWY_INLINE Real at_the_end(Real distance, Real shape, Real inside) {
+  return select((distance > 0) | (shape == 1), inside, select(shape < 1, kInfinity, -kInfinity));
+}
+
+// The beta law at x, where rest = 1 - x. Both are above 0.
+struct BetaPoint {
+  Member law;
+  Real x;
+  Real rest;
+
+  HWY_INLINE Real excess() const { return x * law.second - rest * law.first; }
+  HWY_INLINE Real offset() const {
+    const Real inverse = 1 / (law.first * rest);
+    return clamped_log(excess() * inverse, x * law.second * inverse).log;
+  }
+  // On the logit scale.
+  HWY_INLINE Real log_density() const {
+    const auto [a, b] = law;
+    const Real over_a = 1 / a;
+    const Real over_b = 1 / b;
+    return -a * clamped_log(excess() * over_a, x * (a + b) * over_a).gap -
+           b * clamped_log(-excess() * over_b, rest * (a + b) * over_b).gap - BetaTails(a, b).log_z;
+  }
+};
+
+// The law of x / (1 - x), where x is beta.
+struct Odds {
+  static HWY_INLINE BetaPoint point(Member law, Real odds) {
+    const Real rest = 1 / (1 + odds);
+    return {law, odds * rest, rest};
+  }
+  static Real at(Member law, Real offset) { return law.first / law.second * exp(offset); }
+  static Real offset(Member law, Real odds) { return point(law, odds).offset(); }
+  static Real log_density(Member law, Real odds) {
+    const Real inside = select(odds > 0, odds, 1e-200);
+    return at_the_end(odds, law.first, point(law, inside).log_density() - log(inside));
+  }
+};
 
 HWY_INLINE Real log_ratio(Member from, Member to) { return log(to.first / from.first * (from.second / to.second)); }
 

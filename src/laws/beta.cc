@@ -1,4 +1,4 @@
-// The beta law, and its two limits: the gamma law and the inverse gamma law.
+// The beta law, the law of its odds, and its two limits: the gamma law and the inverse gamma law.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "laws/beta.cc"
 #include <hwy/foreach_target.h>
@@ -47,11 +47,29 @@ struct BetaLaw {
     const Real a = select(offset < 0, law.first * damped, law.first);
     return a / (a + select(offset < 0, law.second, law.second * damped));
   }
+  static Real offset(Member law, Real x) { return BetaPoint{law, x, 1 - x}.offset(); }
+  static Real log_density(Member law, Real x) {
+    const BetaPoint inside{law, select(x > 0, x, 1e-200), select(x < 1, 1 - x, 1e-200)};
+    return at_the_end(x, law.first, at_the_end(1 - x, law.second, inside.log_density() - log(inside.x * inside.rest)));
+  }
   static BetaTails tails(Member law) { return {floored(law.first), floored(law.second)}; }
   static Guess guess(Member law, Target target) { return guess_beta(law.first, law.second, target); }
   static Interval adjust(Member law, Interval ends, const IntervalOptions& options) {
     return {opened(ends.lower, law.first, 0, options), opened(ends.upper, law.second, 1, options)};
   }
+};
+
+struct OddsLaw : Odds {
+  static HWY_INLINE Moments moments(Member law) {
+    const Real mean = law.first / max(law.second - 1, kTiny);
+    return {mean, select(law.second > 2, mean * (1 + mean) / (law.second - 2), kInfinity)};
+  }
+  static Member collapse(const Members& members) { return BetaLaw::collapse(members); }
+  static Real estimate(Member law) { return law.first / law.second; }
+  static Real sd(const Members& members) { return sqrt(mix_moments<moments>(members).variance); }
+  static Real distance(Member from, Member to) { return log_ratio(from, to); }
+  static BetaTails tails(Member law) { return BetaLaw::tails(law); }
+  static Guess guess(Member law, Target target) { return BetaLaw::guess(law, target); }
 };
 
 // What the gamma law shares with the law of its reciprocal. Both are given by the gamma law's shape and rate.
@@ -64,6 +82,14 @@ struct ShapeAndRate {
     const auto [mean, variance] = mix_moments<moments>(members);
     return {mean / variance * mean, mean / variance};
   }
+  // How x stands to the gamma law's mean.
+  static HWY_INLINE LogWithGap beside_mean(Member law, Real x) {
+    const Real inverse = 1 / law.first;
+    return clamped_log((x * law.second - law.first) * inverse, x * law.second * inverse);
+  }
+  static HWY_INLINE Real log_density_of_log(Member law, Real x) {
+    return -law.first * beside_mean(law, x).gap - scaled_log_gamma(law.first).value;
+  }
   static Real shape(Member law) { return law.first; }
   static Member with_shape(Real shape) { return {shape, 1}; }
 };
@@ -74,6 +100,13 @@ struct GammaLaw : ShapeAndRate {
 
   static Real distance(Member from, Member to) { return log_ratio(from, to); }
   static Real at(Member law, Real offset) { return estimate(law) * exp(offset); }
+  static Real offset(Member law, Real x) { return beside_mean(law, x).log; }
+  static Real log_density(Member law, Real x) {
+    const Real inside = max(x, 1e-307);
+    const Real general = at_the_end(x, law.first, log_density_of_log(law, inside) - log(inside));
+    const Mask exponential = law.first == 1;  // its log density may be tiny, as a Poisson zero's is
+    return any(exponential) ? select(exponential, log(law.second) - x * law.second, general) : general;
+  }
   static BetaTails tails(Member law) { return {floored(law.first), kHugeShape}; }
   static Guess guess(Member law, Target target) { return guess_beta(law.first, kHugeShape, target); }
   static Interval adjust(Member law, Interval ends, const IntervalOptions& options) {
@@ -92,11 +125,16 @@ struct InverseGammaLaw : ShapeAndRate {
 
   static Real distance(Member from, Member to) { return -log_ratio(from, to); }
   static Real at(Member law, Real offset) { return select(offset > 700, kInfinity, estimate(law) * exp(offset)); }
+  static Real offset(Member law, Real x) { return -beside_mean(law, 1 / x).log; }
+  static Real log_density(Member law, Real x) {
+    return select(x > kTiny, log_density_of_log(law, 1 / x) - log(x), -kInfinity);
+  }
   static BetaTails tails(Member law) { return {kHugeShape, floored(law.first)}; }
   static Guess guess(Member law, Target target) { return guess_beta(kHugeShape, law.first, target); }
 };
 
 std::unique_ptr<Law> beta_law_on_target(const IntervalOptions& options) { return make_law<BetaLaw>(options); }
+std::unique_ptr<Law> odds_law_on_target(const IntervalOptions& options) { return make_law<OddsLaw>(options); }
 std::unique_ptr<Law> gamma_law_on_target(const IntervalOptions& options) { return make_law<GammaLaw>(options); }
 std::unique_ptr<Law> inverse_gamma_law_on_target(const IntervalOptions& options) {
   return make_law<InverseGammaLaw>(options);
@@ -107,5 +145,6 @@ std::unique_ptr<Law> inverse_gamma_law_on_target(const IntervalOptions& options)
 HWY_AFTER_NAMESPACE();
 
 CONJUGO_DISPATCH(std::unique_ptr<Law>, beta_law, IntervalOptions)
+CONJUGO_DISPATCH(std::unique_ptr<Law>, odds_law, IntervalOptions)
 CONJUGO_DISPATCH(std::unique_ptr<Law>, gamma_law, IntervalOptions)
 CONJUGO_DISPATCH(std::unique_ptr<Law>, inverse_gamma_law, IntervalOptions)

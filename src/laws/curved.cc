@@ -100,17 +100,23 @@ struct CurvedLaw {
     return kPeriodic ? wrap(to.first - from.first) : to.first - from.first;
   }
   static Real at(Member law, Real offset) { return law.first + offset; }
+  static Real offset(Member law, Real x) { return x - law.first; }
+  static Real log_density(Member law, Real x) {
+    const Real gap = kPeriodic ? wrap(x - law.first) : x - law.first;
+    return select(abs(gap) < 1400, -law.second * G::deviance(gap), -kInfinity) -
+           G::bessel(floored(law.second)).log_z.value;
+  }
   static Tails tails(Member law) { return {floored(law.second), exp(-G::bessel(floored(law.second)).log_z.value)}; }
 
   // The point whose deviance is that of the normal quantile, pulled in towards that of a flat law where it is diffuse.
   static Guess guess(Member law, Target target) {
-    const double level = 1 - 2 * target.tail;
+    const Real level = 1 - 2 * target.tail;
     const Real concentration = floored(law.second);
     const Real normal = G::gap_at(target.z * target.z / 2 / concentration);
     const Real width =
         kPeriodic ? min(normal * (1 + 0.125 / (1 + concentration)), kPi * level)
                   : normal * (1 - (1 - level + 0.125 * concentration / (1 + concentration)) / (1 + concentration));
-    return {target.upper ? width : -width, min(1 / sqrt(concentration), 1)};
+    return {select(target.upper, width, -width), min(1 / sqrt(concentration), 1)};
   }
 };
 
@@ -151,6 +157,10 @@ struct HarmonicLaw : CurvedLaw<Hyperbola> {
   static Real estimate(Member law) { return exp(law.first); }
   static Real sd(const Members& members) { return sqrt(mix_moments<moments>(members).variance); }
   static Real at(Member law, Real offset) { return exp(law.first + offset); }
+  static Real offset(Member law, Real x) { return log(x) - law.first; }
+  static Real log_density(Member law, Real x) {
+    return select(x > 0, CurvedLaw::log_density(law, log(x)) - log(x), -kInfinity);
+  }
 };
 
 std::unique_ptr<Law> harmonic_law_on_target(const IntervalOptions& options) { return make_law<HarmonicLaw>(options); }

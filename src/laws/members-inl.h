@@ -57,11 +57,18 @@ HWY_INLINE Moments mix_moments(const Members& members) {
   return {first.mean + shift, select(spread < kInfinity, max(spread - shift * shift, 0), kInfinity)};
 }
 
-// One end of an interval.
+// A quantile, by the smaller of its two tails.
 struct Target {
-  bool upper;
-  double tail;  // the probability beyond it
-  double z;     // the standard normal's quantile there
+  Mask upper;
+  Real tail;  // the probability beyond it
+  Real z;     // the standard normal's quantile there
+
+  static HWY_INLINE Target beyond(Real tail, bool upper) {
+    const Mask is_upper = upper ? tail <= 0.5 : tail > 0.5;
+    const Real smaller = max(min(tail, 1 - tail), kTiny);
+    const Real z = normal_upper_quantile(smaller);
+    return {is_upper, smaller, select(is_upper, z, -z)};
+  }
 };
 
 struct Guess {
@@ -82,6 +89,8 @@ concept LawKernel = requires(Member member, Members members, Real offset, Target
   { L::sd(members) } -> std::same_as<Real>;
   { L::distance(member, member) } -> std::same_as<Real>;  // from the first one's mode to the second's
   { L::at(member, offset) } -> std::same_as<Real>;
+  { L::offset(member, offset) } -> std::same_as<Real>;       // the inverse of `at`
+  { L::log_density(member, offset) } -> std::same_as<Real>;  // at a point, not an offset
   { L::tails(member)(offset) } -> std::same_as<TailValues>;
   { L::guess(member, target) } -> std::same_as<Guess>;
 };

@@ -9,8 +9,8 @@
 #include <memory>
 
 #include "laws/quantile-inl.h"
+#include "laws/shortest.h"
 #include "numerics/octave_table.h"
-#include "special/scalar.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace conjugo::HWY_NAMESPACE {
@@ -21,12 +21,8 @@ class MixtureLaw final : public Law {
 
  public:
   explicit MixtureLaw(const IntervalOptions& options) : options_(options) {
-    const double tail = (1 - options.level) / 2;
-    const double z = normal_upper_quantile(tail);
-    lower_ = {false, tail, -z};
-    upper_ = {true, tail, z};
     if constexpr (HasShape<L>) {
-      if (options.bulk)
+      if (options.bulk && !options.shortest)
         table_ = std::make_unique<OctaveTable>([this](In shapes, Out offsets) { solve_shapes(shapes, offsets); });
     }
   }
@@ -47,16 +43,50 @@ class MixtureLaw final : public Law {
   }
 
   void interval(Mixtures mixtures, double* lower, double* upper) const override {
+    if (options_.shortest) return shortest_interval(*this, mixtures, options_.level, lower, upper);
     if (mixtures.members == 1) return single_intervals(mixtures, lower, upper);
+    const Ends ends = wanted(lower, upper);
     Buffer<Ready> parts(mixtures.members);
     for (Cursor at(mixtures.block.rows); at; ++at) {
+      const Member origin = make_ready({mixtures, at}, parts);
+      const double tolerance = options_.bulk ? kBulkTolerance : kMixtureTolerance;
+      store(at, origin, solve({parts.data(), parts.size()}, origin, ends, tolerance), lower, upper);
+    }
+  }
+
+  void log_density(Mixtures mixtures, const double* x, double* values) const override {
+    for (Cursor at(mixtures.block.rows); at; ++at) {
       const Members members{mixtures, at};
-      const Member origin = L::collapse(members);
-      for (std::size_t j = 0; j < members.size(); ++j) {
-        parts[j] = {members.weight(j), L::distance(origin, members[j]), L::tails(members[j])};
+      Real total = L::log_density(members[0], at.load(x));
+      if (members.size() > 1) total += log(max(members.weight(0), kTiny));
+      for (std::size_t j = 1; j < members.size(); ++j) {
+        total = log_add(total, L::log_density(members[j], at.load(x)) + log(max(members.weight(j), kTiny)));
       }
-      store(at, origin, solve({parts.data(), parts.size()}, origin, options_.bulk ? kBulkTolerance : kMixtureTolerance),
-            lower, upper);
+      at.store(values, total);
+    }
+  }
+
+  void tails(Mixtures mixtures, const double* x, double* lower, double* upper) const override {
+    Buffer<Ready> parts(mixtures.members);
+    const std::span<const Ready> ready(parts.data(), parts.size());
+    for (Cursor at(mixtures.block.rows); at; ++at) {
+      const Member origin = make_ready({mixtures, at}, parts);
+      const TailValues both = mixed_tails(ready, L::offset(origin, at.load(x)));
+      const Real before_cut = Periodic<L> && ready.size() > 1 ? mixed_tails(ready, -kPi).lower : 0;
+      at.store(lower, clamp(both.lower - before_cut, 0, 1));
+      at.store(upper, clamp(both.upper + before_cut, 0, 1));
+    }
+  }
+
+  void quantiles(Mixtures mixtures, const double* tail, bool upper, double* x) const override {
+    Buffer<Ready> parts(mixtures.members);
+    for (Cursor at(mixtures.block.rows); at; ++at) {
+      const Member origin = make_ready({mixtures, at}, parts);
+      const Real asked = at.load(tail);
+      const Target target = Target::beyond(asked, upper);
+      const Real offset = solve({parts.data(), parts.size()}, origin, target, kSingleTolerance);
+      const Real far = Periodic<L> ? kPi : kInfinity;
+      at.store(x, L::at(origin, select((asked > 0) & (asked < 1), offset, select(target.upper, far, -far))));
     }
   }
 
@@ -65,20 +95,49 @@ class MixtureLaw final : public Law {
     return members.size() == 1 ? members[0] : L::collapse(members);
   }
 
-  Interval solve(std::span<const Ready> parts, Member origin, double tolerance) const {
-    return {solve_quantile<Periodic<L>>(parts, lower_, L::guess(origin, lower_), tolerance),
-            solve_quantile<Periodic<L>>(parts, upper_, L::guess(origin, upper_), tolerance)};
+  // The ends of an interval, and which of them to solve for.
+  struct Ends {
+    Target lower;
+    Target upper;
+    bool has_lower;
+    bool has_upper;
+  };
+
+  Ends wanted(const double* lower, const double* upper) const {
+    const Target high = Target::beyond(options_.tail.value_or((1 - options_.level) / 2), true);
+    return {{!high.upper, high.tail, -high.z}, high, lower != nullptr, upper != nullptr};
   }
 
-  HWY_INLINE Interval solve_single(Member member) const {
-    if constexpr (GuessIsExact<L>) return {L::guess(member, lower_).offset, L::guess(member, upper_).offset};
+  // Gives the origin of the offsets.
+  static Member make_ready(const Members& members, Buffer<Ready>& parts) {
+    const Member origin = collapsed(members);
+    for (std::size_t j = 0; j < members.size(); ++j) {
+      parts[j] = {members.weight(j), members.size() == 1 ? 0 : L::distance(origin, members[j]), L::tails(members[j])};
+    }
+    return origin;
+  }
+
+  static HWY_INLINE Real solve(std::span<const Ready> parts, Member origin, const Target& target, double tolerance) {
+    const Guess guess = L::guess(origin, target);
+    return GuessIsExact<L> && parts.size() == 1 ? guess.offset
+                                                : solve_quantile<Periodic<L>>(parts, target, guess, tolerance);
+  }
+
+  static Interval solve(std::span<const Ready> parts, Member origin, const Ends& ends, double tolerance) {
+    return {ends.has_lower ? solve(parts, origin, ends.lower, tolerance) : 0,
+            ends.has_upper ? solve(parts, origin, ends.upper, tolerance) : 0};
+  }
+
+  static HWY_INLINE Interval solve_single(Member member, const Ends& ends) {
+    if constexpr (GuessIsExact<L>) return {L::guess(member, ends.lower).offset, L::guess(member, ends.upper).offset};
     const Ready only{1, 0, L::tails(member)};
-    return solve({&only, 1}, member, kSingleTolerance);
+    return solve({&only, 1}, member, ends, kSingleTolerance);
   }
 
   void solve_shapes(In shapes, Out offsets) const {
+    const Ends ends = wanted(offsets[0], offsets[1]);
     for (Cursor at(shapes.rows); at; ++at) {
-      const Interval offset = solve_single(L::with_shape(at.load(shapes[0])));
+      const Interval offset = solve_single(L::with_shape(at.load(shapes[0])), ends);
       at.store(offsets[0], offset.lower);
       at.store(offsets[1], offset.upper);
     }
@@ -88,9 +147,10 @@ class MixtureLaw final : public Law {
     if constexpr (HasShape<L>) {
       if (table_) return tabulated_intervals(laws, lower, upper);
     }
+    const Ends ends = wanted(lower, upper);
     for (Cursor at(laws.block.rows); at; ++at) {
       const Member member = Members{laws, at}[0];
-      store(at, member, solve_single(member), lower, upper);
+      store(at, member, solve_single(member, ends), lower, upper);
     }
   }
 
@@ -103,7 +163,7 @@ class MixtureLaw final : public Law {
       const Member member = Members{laws, at}[0];
       Interval offset{at.load(block[1]), at.load(block[2])};
       if (const Mask missing = is_nan(offset.lower + offset.upper); HWY_UNLIKELY(any(missing))) {
-        const Interval solved = solve_single(member);
+        const Interval solved = solve_single(member, wanted(lower, upper));
         offset = {select(missing, solved.lower, offset.lower), select(missing, solved.upper, offset.upper)};
       }
       store(at, member, offset, lower, upper);
@@ -116,15 +176,13 @@ class MixtureLaw final : public Law {
   }
 
   HWY_INLINE void store(Cursor at, Member origin, Interval offset, double* lower, double* upper) const {
-    const Interval quantiles{L::at(origin, offset.lower), L::at(origin, offset.upper)};
-    const Interval ends = adjusted(origin, quantiles);
-    at.store(lower, ends.lower);
-    at.store(upper, ends.upper);
+    const Interval ends = adjusted(origin, {lower == nullptr ? 0 : L::at(origin, offset.lower),
+                                            upper == nullptr ? 0 : L::at(origin, offset.upper)});
+    if (lower != nullptr) at.store(lower, ends.lower);
+    if (upper != nullptr) at.store(upper, ends.upper);
   }
 
   IntervalOptions options_;
-  Target lower_{};
-  Target upper_{};
   std::unique_ptr<OctaveTable> table_;
 };
 

@@ -34,7 +34,14 @@ struct NaturalLaw {
   // The log link. The origin of offsets is the centre, which need not be the mode.
   static Real distance(Member from, Member to) { return log(to.first / from.first); }
   static Real at(Member law, Real offset) { return law.first * exp(offset); }
+  static Real offset(Member law, Real x) { return log_with_gap((x - law.first) / law.first, x / law.first).log; }
 };
+
+// The log density of a point, from that of its offset on the log link.
+template <class L>
+HWY_INLINE Real through_log(Member law, Real x) {
+  return select(x > 0, L::tails(law).log_density(L::offset(law, x)) - log(x), -kInfinity);
+}
 
 // mu / (1 + mu) ~ Beta(strength centre, strength + 1).
 struct BetaPrimeLaw : NaturalLaw<NegativeBinomialDeviance> {
@@ -42,7 +49,9 @@ struct BetaPrimeLaw : NaturalLaw<NegativeBinomialDeviance> {
 
   static HWY_INLINE Member shapes(Member law) { return {law.first * law.second, law.second + 1}; }
   static Real distance(Member from, Member to) { return log_ratio(shapes(from), shapes(to)); }
-  static Real at(Member law, Real offset) { return shapes(law).first / shapes(law).second * exp(offset); }
+  static Real at(Member law, Real offset) { return Odds::at(shapes(law), offset); }
+  static Real offset(Member law, Real x) { return Odds::offset(shapes(law), x); }
+  static Real log_density(Member law, Real x) { return Odds::log_density(shapes(law), x); }
   static BetaTails tails(Member law) { return {floored(shapes(law).first), shapes(law).second}; }
   static Guess guess(Member law, Target target) { return guess_beta(shapes(law).first, shapes(law).second, target); }
   static Interval adjust(Member law, Interval ends, const IntervalOptions& options) {
@@ -61,6 +70,10 @@ struct InverseGaussianMeanLaw : NaturalLaw<InverseGaussianDeviance> {
     Real c;
     TailValues at_c;
 
+    HWY_INLINE Real log_density(Real offset) const {
+      return log(c * c / InverseGaussianDeviance::mass(c, at_c)) - 2 * offset -
+             0.5 * (square(c * expm1(-offset)) + kLogTurn);
+    }
     TailValues operator()(Real offset) const {
       const Real z = c * exp(-offset);
       const Real w = min(c * expm1(-offset), 40);
@@ -71,6 +84,7 @@ struct InverseGaussianMeanLaw : NaturalLaw<InverseGaussianDeviance> {
               z * normal.density * z * inverse, z * w - 2};
     }
   };
+  static Real log_density(Member law, Real x) { return through_log<InverseGaussianMeanLaw>(law, x); }
   static Tails tails(Member law) { return {sqrt(shape(law)), normal_tails(sqrt(shape(law)))}; }
 
   static Guess guess(Member law, Target target) {
@@ -104,6 +118,7 @@ struct TweedieMeanLaw : NaturalLaw<TweedieDeviance> {
     }
     TailValues operator()(Real offset) const { return marched_tails(*this, offset); }
   };
+  static Real log_density(Member law, Real x) { return through_log<TweedieMeanLaw>(law, x); }
   static Tails tails(Member law) {
     const auto [k0, ratio] = bessel_k(shape(law));
     return {shape(law), k0.value + log(2 * ratio)};
@@ -132,6 +147,16 @@ struct PearsonIvLaw : NaturalLaw<SecantDeviance> {
   }
   static Real distance(Member from, Member to) { return asinh(to.first) - asinh(from.first); }
   static Real at(Member law, Real offset) { return law.first + rise(law.first, offset); }
+  // asinh x - asinh centre, which cancels where their signs agree.
+  static Real offset(Member law, Real x) {
+    const Real first = x * sqrt(1 + square(law.first));
+    const Real second = law.first * sqrt(1 + x * x);
+    return asinh(select(x * law.first > 0, (x - law.first) * ((x + law.first) / (first + second)), first - second));
+  }
+  static Real log_density(Member law, Real x) {
+    return -law.second * SecantDeviance::deviance<Real>(law.first, x, law.first - x) - log(1 + x * x) -
+           tails(law).log_z;
+  }
 
   struct Tails {
     Real centre;

@@ -17,7 +17,7 @@ struct NormalLaw {
     Real inverse_sd;
 
     TailValues operator()(Real offset) const {
-      const TailValues standard = normal_tails(offset * inverse_sd);
+      const TailValues standard = normal_tails(clamp(offset * inverse_sd, -40, 40));
       return {standard.lower, standard.upper, standard.density * inverse_sd, standard.slope * inverse_sd};
     }
   };
@@ -32,6 +32,10 @@ struct NormalLaw {
 
   static Real distance(Member from, Member to) { return to.first - from.first; }
   static Real at(Member law, Real offset) { return law.first + offset; }
+  static Real offset(Member law, Real x) { return x - law.first; }
+  static Real log_density(Member law, Real x) {
+    return -0.5 * (square(x - law.first) / law.second + log(law.second) + kLogTurn);
+  }
   static Tails tails(Member law) { return {1 / sqrt(law.second)}; }
   static Guess guess(Member law, Target target) { return {target.z * sqrt(law.second), sqrt(law.second)}; }
 };

@@ -45,7 +45,8 @@ inline constexpr double kBulkTolerance = 0.12;
 template <bool kPeriodic, class Tails>
 Real solve_quantile(std::span<const Part<Tails>> parts, Target target, Guess guess, double tolerance) {
   constexpr int kMaxSteps = 300;
-  const double sign = target.upper ? -1 : 1;
+  const Real sign = select(target.upper, -1, 1);
+  const Real inverse_aim = 1 / target.tail;
   Real low = kPeriodic ? -kPi : -kInfinity;
   Real high = -low;
   Real before_cut = 0;
@@ -55,8 +56,8 @@ Real solve_quantile(std::span<const Part<Tails>> parts, Target target, Guess gue
   Mask done = is_nan(offset);
   for (int steps = 1; steps < kMaxSteps && !all(done); ++steps) {
     const TailValues here = mixed_tails(parts, offset);
-    const Real tail = max((target.upper ? here.upper : here.lower) - sign * before_cut, kTiny);
-    const Real miss = log(tail * (1 / target.tail));
+    const Real tail = max(select(target.upper, here.upper, here.lower) - sign * before_cut, kTiny);
+    const Real miss = log(tail * inverse_aim);
     const Real rate = sign * here.density / tail;
     const Real newton = -miss / rate;
     const Real bend = 0.5 * newton * (here.slope - rate);

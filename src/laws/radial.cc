@@ -4,7 +4,6 @@
 #include "laws/radial.h"
 
 #include "numerics/octave_table.h"
-#include "special/scalar.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "laws/radial.cc"
@@ -148,8 +147,6 @@ class Radial final : public RadialLaw {
   }
 
   std::function<void(Mixtures, double*)> caps(const IntervalOptions& options) const override {
-    const double tail = std::min(options.level, 1 - options.level);
-    const Target target{options.level > 0.5, tail, normal_upper_quantile(1 - options.level)};
     std::shared_ptr<OctaveTable> table;
     if (options.bulk) {
       table = std::make_shared<OctaveTable>([&](In concentrations, Out radii) {
@@ -157,11 +154,11 @@ class Radial final : public RadialLaw {
         const Out single = scratch.view(concentrations.rows);
         std::fill_n(single[0], single.rows, 1);
         std::copy_n(concentrations[0], single.rows, single[2]);
-        solve({single, 1}, target, kSingleTolerance, radii[0]);
+        solve({single, 1}, options.level, kSingleTolerance, radii[0]);
         std::copy_n(radii[0], single.rows, radii[1]);
       });
     }
-    return [this, target, table](Mixtures mixtures, double* radii) {
+    return [this, level = options.level, table](Mixtures mixtures, double* radii) {
       if (table && mixtures.members == 1) {
         Scratch scratch(2);
         const Out found = scratch.view(mixtures.block.rows);
@@ -169,7 +166,7 @@ class Radial final : public RadialLaw {
         std::copy_n(found[0], found.rows, radii);
         if (std::none_of(radii, radii + found.rows, [](double x) { return std::isnan(x); })) return;
       }
-      solve(mixtures, target,
+      solve(mixtures, level,
             mixtures.members == 1 ? kSingleTolerance
             : table               ? kBulkTolerance
                                   : kMixtureTolerance,
@@ -197,7 +194,8 @@ class Radial final : public RadialLaw {
     return {density.log_peak() + log(mass), 2 * mean / length};
   }
 
-  void solve(Mixtures mixtures, Target target, double tolerance, double* radii) const {
+  void solve(Mixtures mixtures, double level, double tolerance, double* radii) const {
+    const Target target = Target::beyond(level, false);
     const std::size_t rows = mixtures.block.rows;
     Scratch scratch(mixtures.members + kColumns);
     const Out log_z = scratch.view(rows);

@@ -1,6 +1,7 @@
 #include "numerics/quadrature.h"
 
 #include <Eigen/Eigenvalues>
+#include <boost/math/special_functions/legendre.hpp>
 #include <cmath>
 
 namespace conjugo {
@@ -33,6 +34,28 @@ Rule gauss_hermite(std::size_t size) {
 
 Rule gauss_legendre(std::size_t size) {
   return symmetric_rule(size, 0.5, [](double k) { return k / (2 * std::sqrt(4 * k * k - 1)); });
+}
+
+// The inner nodes are those of the law with density 6 x (1 - x). The rule's own sums keep the Legendre polynomials
+// below its size orthogonal, so a coefficient is a ratio of two sums.
+LobattoRule gauss_lobatto(std::size_t size) {
+  LobattoRule rule{{symmetric_rule(size - 2, 0.5, [](double k) {
+                      return std::sqrt(k * (k + 2) / ((2 * k + 1) * (2 * k + 3))) / 2;
+                    }).nodes}};
+  rule.nodes.insert(rule.nodes.begin(), 0);
+  rule.nodes.push_back(1);
+  const auto legendre = [&](std::size_t below_size, std::size_t i) {
+    return boost::math::legendre_p(static_cast<int>(size - below_size), 2 * rule.nodes[i] - 1);
+  };
+  for (std::size_t i = 0; i < size; ++i)
+    rule.weights.push_back(1 / (static_cast<double>(size * (size - 1)) * std::pow(legendre(1, i), 2)));
+  for (std::size_t k = 0; k < 2; ++k) {
+    double norm = 0;
+    for (std::size_t i = 0; i < size; ++i) norm += rule.weights[i] * std::pow(legendre(k + 1, i), 2);
+    for (std::size_t i = 0; i < size; ++i)
+      rule.last_coefficients[k].push_back(rule.weights[i] * legendre(k + 1, i) / norm);
+  }
+  return rule;
 }
 
 // Lanczos iteration on the diagonal matrix of the atoms, with full reorthogonalisation.

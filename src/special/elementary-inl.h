@@ -73,6 +73,9 @@ HWY_INLINE LogWithGap log_with_gap(Real u, Real ratio) {
 
 HWY_INLINE Real log1p(Real u) { return log_with_gap(u, 1 + u).log; }
 
+// log(e^a + e^b), for any a and b.
+HWY_INLINE Real log_add(Real a, Real b) { return max(a, b) + select(abs(a - b) < 40, log1p(exp(-abs(a - b))), 0); }
+
 // A function f and its derivatives at x, scaled so that they stay of order one.
 struct Smooth {
   Real value;

@@ -42,6 +42,20 @@ HWY_INLINE TailValues normal_tails(Real z) {
   return from_tail(z < 0, density * mills_ratio(abs(z)), density, -z);
 }
 
+// The point that the standard normal exceeds with a probability from 1e-300 to 1/2. Hastings's approximation is within
+// 4.5e-4, and two of Halley's steps on the log of the tail leave rounding.
+inline Real normal_upper_quantile(Real tail) {
+  const Real log_tail = log(tail);
+  const Real t = sqrt(-2 * log_tail);
+  Real z = t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)));
+  for (int step = 0; step < 2; ++step) {
+    const Real ratio = mills_ratio(z);
+    const Real miss = log(ratio) - 0.5 * z * z - kLogTurn / 2 - log_tail;
+    z += miss * ratio / (1 + 0.5 * miss * (1 - z * ratio));
+  }
+  return select(tail == 0.5, 0, z);
+}
+
 // Beta(a, kHugeShape), times kHugeShape, is Gamma(a) to rounding for any a below 1e17.
 inline constexpr double kHugeShape = 0x1p110;
 

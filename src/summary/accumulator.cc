@@ -16,27 +16,26 @@ constexpr std::size_t kChunkRows = kChunkBlocks * kBlockRows;
 
 Accumulator::Accumulator(Design design)
     : design_(std::move(design)),
-      keys_(design_.family->shape().state + kLedgerWidth),
+      carried_(design_.carried),
+      keys_(design_.family->shape().state + kLedgerWidth + (design_.carried.empty() ? 0 : 1 + design_.carried.size())),
+      kept_{Blocks(1 + design_.family->shape().state)},
       rows_as_groups_(std::make_shared<GroupTable>(Blocks(design_.family->shape().state),
-                                                   Blocks(design_.needs_ledger() ? 1 : 0))) {}
+                                                   Blocks(design_.needs_ledger() ? 1 : 0),
+                                                   Blocks(design_.carried.size()))) {}
 
 void Accumulator::add(ArrowArrayStream& rows, const ReadOptions& options) {
   Owned<ArrowSchema> schema;
   check_stream(rows.get_schema(&rows, &schema), rows, options.source);
   const Binding binding(design_, schema, options);
-  for (std::int64_t rows_before = 0;;) {
-    Owned<ArrowArray> batch;
-    check_stream(rows.get_next(&rows, &batch), rows, options.source);
-    if (batch.release == nullptr) break;
+  for_batches(rows, options.source, [&](const ArrowArray& batch, std::int64_t rows_before) {
     if (!design_.keyed) {
       add_as_groups(binding, batch, rows_before);
     } else {
       add_to_groups(binding, batch, rows_before);
     }
-    rows_before += batch.length;
     rows_read_ += batch.length;
     if (options.progress) options.progress(rows_read_);
-  }
+  });
   total_ = find_total();
 }
 
@@ -50,6 +49,15 @@ void Accumulator::add_to_groups(const Binding& binding, const ArrowArray& batch,
     rows_skipped_ += static_cast<std::int64_t>(count - kept.size());
     keys_.find_or_add(reader.labels(), binding.options.guarded_labels, kept, records.data());
     design_.family->absorb(states, log_base, records.data());
+    if (!design_.carried.empty())
+      carried_.keep(binding, batch, rows_before, kept, records.data(), design_.family->shape().state + kLedgerWidth);
+    if (!design_.keeps_rows) continue;
+    kept_.lifted.resize(kept_.group.size() + kept.size());
+    kept_.lifted.write(kept_.group.size(), {log_base, kept.size()});
+    for (std::size_t i = 0; i < kept.size(); ++i) {
+      kept_.group.push_back(keys_.group_of(records[i]));
+      kept_.number.push_back(rows_read_ + static_cast<std::int64_t>(kept[i]) + 1);
+    }
   }
 }
 
@@ -90,6 +98,8 @@ void Accumulator::add_as_groups(const Binding& binding, const ArrowArray& batch,
     resize(first);
     throw;
   }
+  std::ranges::sort(skipped);
+  if (!design_.carried.empty()) carry_as_groups(binding, batch, rows_before, skipped);
   if (skipped.empty()) return;
 
   std::size_t end = first;
@@ -100,9 +110,39 @@ void Accumulator::add_as_groups(const Binding& binding, const ArrowArray& batch,
     }
   }
   resize(end);
-  std::ranges::sort(skipped);
   skipped_.insert(skipped_.end(), skipped.begin(), skipped.end());
   rows_skipped_ += std::ssize(skipped);
+}
+
+// Levels are numbered in the order read, so this is not done in parallel.
+void Accumulator::carry_as_groups(const Binding& binding, const ArrowArray& batch, std::int64_t rows_before,
+                                  std::span<const std::int64_t> skipped) {
+  Blocks& carried = rows_as_groups_->carried;
+  std::array<std::size_t, kBlockRows> rows;
+  for (std::int64_t begin = 0; begin < batch.length; begin += kBlockRows) {
+    std::size_t count = 0;
+    for (std::int64_t row = begin; row < std::min<std::int64_t>(begin + kBlockRows, batch.length); ++row) {
+      if (!skipped.empty() && skipped.front() == rows_read_ + row) {
+        skipped = skipped.subspan(1);
+      } else {
+        rows[count++] = row;
+      }
+    }
+    const In cells = carried_.read(binding, batch, rows_before, {rows.data(), count});
+    carried.resize(carried.rows() + count);
+    carried.write(carried.rows() - count, cells);
+  }
+}
+
+KeptRows Accumulator::kept_rows() const {
+  KeptRows rows{Blocks(kept_.lifted.width(), kept_.group.size())};
+  for (std::size_t row = 0; row < kept_.group.size(); ++row) {
+    if (total_ && kept_.group[row] == total_->group) continue;
+    rows.lifted.copy_row(rows.group.size(), kept_.lifted, row);
+    rows.group.push_back(kept_.group[row]);
+    rows.number.push_back(kept_.number[row]);
+  }
+  return rows;
 }
 
 std::optional<Accumulator::Total> Accumulator::find_total() const {
@@ -130,12 +170,15 @@ std::optional<Accumulator::Total> Accumulator::find_total() const {
 std::shared_ptr<GroupTable> Accumulator::keyed_groups(std::size_t leave_out) const {
   const std::size_t width = design_.family->shape().state;
   const std::size_t count = keys_.size() - (leave_out < keys_.size() ? 1 : 0);
-  auto table = std::make_shared<GroupTable>(Blocks(width, count), Blocks(kLedgerWidth, count));
+  auto table = std::make_shared<GroupTable>(Blocks(width, count), Blocks(kLedgerWidth, count),
+                                            Blocks(design_.carried.size(), count));
   for_chunks(count, kChunkRows, [&](std::size_t begin, std::size_t end) {
     for (std::size_t group = begin; group < end; ++group) {
       const double* const record = keys_.record(group < leave_out ? group : group + 1);
       for (std::size_t j = 0; j < width; ++j) table->states.at(group, j) = record[j];
       for (std::size_t j = 0; j < kLedgerWidth; ++j) table->ledger.at(group, j) = record[width + j];
+      for (std::size_t j = 0; j < design_.carried.size(); ++j)
+        table->carried.at(group, j) = record[width + kLedgerWidth + 1 + j];
     }
   });
   return table;

@@ -7,17 +7,24 @@
 #include <vector>
 
 #include "conjugo/conjugo.h"
+#include "summary/carried.h"
 #include "summary/design.h"
 #include "summary/keys.h"
 
 namespace conjugo {
 
-struct Binding;
-
 // Every group's state and ledger. Where each row is a group, the ledger has at most its first column.
 struct GroupTable {
   Blocks states;
   Blocks ledger;
+  Blocks carried{0};
+};
+
+// Every row, where the design keeps them.
+struct KeptRows {
+  Blocks lifted;  // the log base, then the state
+  std::vector<std::size_t> group;
+  std::vector<std::int64_t> number;  // among all rows read, from 1
 };
 
 // Folds rows into their groups' states. Each group takes its rows in the order read, whatever the threads do.
@@ -39,6 +46,11 @@ class Accumulator {
   // The group columns; or `row`, the number that each group's row has among all rows read.
   std::vector<Column> labels() const;
 
+  // A carried column's levels, if it is a factor.
+  const std::vector<std::string>& levels(std::size_t column) const { return carried_.levels(column); }
+
+  KeptRows kept_rows() const;
+
  private:
   struct Total {
     std::size_t group;
@@ -48,15 +60,19 @@ class Accumulator {
   std::shared_ptr<GroupTable> keyed_groups(std::size_t leave_out) const;
 
   void add_to_groups(const Binding& binding, const ArrowArray& batch, std::int64_t rows_before);
+  void carry_as_groups(const Binding& binding, const ArrowArray& batch, std::int64_t rows_before,
+                       std::span<const std::int64_t> skipped);
   void add_as_groups(const Binding& binding, const ArrowArray& batch, std::int64_t rows_before);
 
   Design design_;
+  CarriedReader carried_;
   std::int64_t rows_read_ = 0;
   std::int64_t rows_skipped_ = 0;
 
   // With group columns.
   KeyTable keys_;
   std::optional<Total> total_;
+  KeptRows kept_;
 
   // Without.
   std::shared_ptr<GroupTable> rows_as_groups_;

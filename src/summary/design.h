@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <string>
 #include <vector>
@@ -26,12 +27,24 @@ enum class PrecisionMode {
 // A precision beside which any prior's strength is nothing.
 inline constexpr double kCertain = 1e60;
 
+// A column that has one value for each group.
+struct Carried {
+  enum Kind { kNumber, kFactor, kEither };  // its first cell settles the last
+
+  std::string name;
+  Kind kind = kNumber;
+};
+
+inline constexpr std::size_t kMostLevels = 500;
+
 // How rows become states: the options, checked and resolved.
 struct Design {
   std::shared_ptr<const Family> family;
   std::vector<std::string> value;
   std::vector<std::string> by;
   bool keyed = false;  // else each row is a group
+  bool keeps_rows = false;
+  std::vector<Carried> carried;
   Source weight;
   Source row_precision;
   PrecisionScale precision_scale = PrecisionScale::kPrecision;
@@ -42,7 +55,22 @@ struct Design {
   std::string units;
   double turn = kTurn;  // an angle's period in those units
 
-  bool needs_ledger() const { return log_marginal || precision_mode == PrecisionMode::kEstimated; }
+  double unit() const { return family->info().angular() ? turn / kTurn : 1; }  // of the values, in a point
+
+  // Between the user's units and the family's. An angle comes back in [0, turn), and an arc with infinite ends is the
+  // whole circle.
+  Point to_radians(Point point) const {
+    if (family->info().angular()) point[0] = std::remainder(point[0], turn) * (kTurn / turn);
+    return point;
+  }
+  double from_radians(double radians) const {
+    if (std::isinf(radians)) return radians < 0 ? 0 : turn;
+    const double turns = radians / kTurn;
+    const double angle = (turns - std::floor(turns)) * turn;
+    return angle == turn ? 0 : angle;
+  }
+
+  bool needs_ledger() const { return log_marginal || keeps_rows || precision_mode == PrecisionMode::kEstimated; }
 };
 
 }  // namespace conjugo

@@ -31,6 +31,10 @@ class KeyTable {
 
   const double* record(std::size_t group) const { return &cells_[group * stride_ + kKeyCells]; }
 
+  std::size_t group_of(const double* record) const {
+    return static_cast<std::size_t>(record - cells_.data()) / stride_;
+  }
+
   // The last group to appear, if a label of its calls it a total.
   std::optional<std::size_t> find_total(std::size_t columns) const;
 

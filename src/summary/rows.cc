@@ -33,26 +33,49 @@ std::optional<RowError> take_as_draws(const Family& family, Out rows) {
 
 }  // namespace
 
+std::size_t locate(const ArrowSchema& schema, const std::string& name, std::string_view source) {
+  if (std::string_view(schema.format) != "+s") throw InputError(prefix(source) + "the stream is not a table.");
+  const std::span fields(schema.children, schema.n_children);
+  const auto name_of = [](const ArrowSchema* field) {
+    return std::string_view(field->name == nullptr ? "" : field->name);
+  };
+  std::size_t index = std::ranges::find(fields, name, name_of) - fields.begin();
+  if (std::ranges::count(fields, name, name_of) != 1) {
+    std::vector<std::string> names;
+    for (const ArrowSchema* field : fields) names.emplace_back(name_of(field));
+    index = find_column(name, names, source);
+  }
+  if (ColumnView::supports(*fields[index])) return index;
+  throw InputError(fmt::format("{}column {} must hold plain numbers or text.", prefix(source), quote(name)));
+}
+
+void refuse_cell(std::string_view source, std::int64_t table_row, std::string_view column, const ColumnView& view,
+                 std::size_t row, std::string_view rule) {
+  std::string spelling;
+  throw InputError(fmt::format("{}row {}, column {}, value {}: {}.", prefix(source), table_row + 1, quote(column),
+                               quote(view.text(row, spelling)), rule));
+}
+
+void for_batches(ArrowArrayStream& rows, std::string_view source,
+                 const std::function<void(const ArrowArray&, std::int64_t)>& take) {
+  for (std::int64_t rows_before = 0;;) {
+    Owned<ArrowArray> batch;
+    check_stream(rows.get_next(&rows, &batch), rows, source);
+    if (batch.release == nullptr) return;
+    take(batch, rows_before);
+    rows_before += batch.length;
+  }
+}
+
 Binding::Binding(const Design& design, const ArrowSchema& schema, const ReadOptions& options)
     : design(design), schema(schema), options(options) {
-  if (std::string_view(schema.format) != "+s") throw InputError(prefix(options.source) + "the stream is not a table.");
-  std::vector<std::string> names;
-  for (const ArrowSchema* field : std::span(schema.children, schema.n_children)) {
-    names.emplace_back(field->name == nullptr ? "" : field->name);
-  }
-  const auto locate = [&](const std::string& name) {
-    const std::size_t index = find_column(name, names, options.source);
-    if (!ColumnView::supports(*schema.children[index])) {
-      throw InputError(
-          fmt::format("{}column {} must hold plain numbers or text.", prefix(options.source), quote(name)));
-    }
-    return index;
-  };
+  const auto place = [&](const std::string& name) { return locate(schema, name, options.source); };
   for (const Source& column : {design.row_precision, design.weight}) {
-    numbers.push_back(column.column.empty() ? std::nullopt : std::optional(locate(column.column)));
+    numbers.push_back(column.column.empty() ? std::nullopt : std::optional(place(column.column)));
   }
-  for (const std::string& name : design.value) numbers.emplace_back(locate(name));
-  for (const std::string& name : design.by) labels.push_back(locate(name));
+  for (const std::string& name : design.value) numbers.emplace_back(place(name));
+  for (const std::string& name : design.by) labels.push_back(place(name));
+  for (const Carried& column : design.carried) carried.push_back(place(column.name));
 }
 
 RowReader::RowReader(const Binding& binding, const ArrowArray& batch, std::int64_t rows_before)
@@ -75,7 +98,7 @@ Out RowReader::read_numbers(std::size_t begin, std::size_t count) {
     if (!view) continue;
     const NumberReport report = view->read_numbers(begin, count, rows[column]);
     if (report.first_unreadable) {
-      refuse(begin + *report.first_unreadable, column, "this is not a number (leave a missing one empty, or write NA)");
+      refuse(begin + *report.first_unreadable, column, kNotANumber);
     }
     any_missing = any_missing || report.any_missing;
   }
@@ -128,14 +151,12 @@ std::string_view RowReader::range_rule(std::size_t column) const {
 }
 
 void RowReader::refuse(std::size_t row, std::size_t column, std::string_view rule) const {
-  const std::string place =
-      fmt::format("{}row {}", prefix(binding_.options.source), rows_before_ + static_cast<std::int64_t>(row) + 1);
+  const std::int64_t table_row = rows_before_ + static_cast<std::int64_t>(row);
   const auto& view = numbers_[column];
   const auto& index = binding_.numbers[column];
-  if (!view || !index) throw InputError(fmt::format("{}: {}.", place, rule));
-  std::string spelling;
-  throw InputError(fmt::format("{}, column {}, value {}: {}.", place, quote(binding_.schema.children[*index]->name),
-                               quote(view->text(row, spelling)), rule));
+  if (!view || !index)
+    throw InputError(fmt::format("{}row {}: {}.", prefix(binding_.options.source), table_row + 1, rule));
+  refuse_cell(binding_.options.source, table_row, binding_.schema.children[*index]->name, *view, row, rule);
 }
 
 RowReader::Lifted RowReader::read(std::size_t begin, std::size_t count) {

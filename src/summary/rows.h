@@ -23,7 +23,21 @@ struct Binding {
   const ReadOptions& options;
   std::vector<std::optional<std::size_t>> numbers;  // by RowColumn; empty for a constant
   std::vector<std::size_t> labels;
+  std::vector<std::size_t> carried;
 };
+
+// The place of a column that holds plain numbers or text. Throws InputError if there is none.
+std::size_t locate(const ArrowSchema& schema, const std::string& name, std::string_view source);
+
+inline constexpr std::string_view kNotANumber = "this is not a number (leave a missing one empty, or write NA)";
+
+// Throws the InputError for a cell, by its row in the table and in its batch, both counted from 0.
+[[noreturn]] void refuse_cell(std::string_view source, std::int64_t table_row, std::string_view column,
+                              const ColumnView& view, std::size_t row, std::string_view rule);
+
+// Calls take(batch, the number of rows before it) to the end of a stream.
+void for_batches(ArrowArrayStream& rows, std::string_view source,
+                 const std::function<void(const ArrowArray&, std::int64_t)>& take);
 
 // Turns the rows of one record batch into states, a block at a time, and words the error for a row that breaks a rule.
 class RowReader {

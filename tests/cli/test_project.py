@@ -1,15 +1,14 @@
 """`conjugo project`: the conjugate law with the draws' averages of f."""
 
-import json
 from pathlib import Path
 
 import numpy as np
 import pytest
-from command import ROOT, angle_gap, fit, refusal, update
+from command import angle_gap, fit, refusal, refused, table, theory_cases, update
 from pytest import approx
 from scipy import special, stats
 
-CASES = json.loads((ROOT / "tests/data/projections.json").read_text())
+CASES = theory_cases("project_draws_")
 
 
 def project(columns, family, **flags):
@@ -68,3 +67,49 @@ def test_vectors():
 )
 def test_refusals(family, draws, flags, words):
     assert words in refusal({"x": draws}, family, verb="project", value="x", **flags)
+
+
+def test_a_density_is_projected_with_its_divergence():
+    found = table("project", "--family", "poisson", "--density", "exp(-2 * log(x)^2) / x", "--model", "prior.json")
+    lognormal = stats.lognorm(0.5)
+    shape, rate = found["centre"][0] * found["strength"][0], found["strength"][0]
+    assert (shape / rate, special.digamma(shape) - np.log(rate)) == approx((lognormal.mean(), 0), abs=1e-10)
+    cross = lognormal.expect(lambda x: stats.gamma.logpdf(x, shape, scale=1 / rate))
+    assert found["divergence"][0] == approx(-lognormal.entropy() - cross, rel=1e-7)
+    assert update({"y": [3]}, "poisson", value="y", prior="prior.json")["strength"][0] == approx(rate + 1)
+
+
+@pytest.mark.parametrize(
+    "family, density, flags, centre, strength",
+    [
+        ("normal", "exp(-(x - 1000)^2 / 8)", [], 1000, 0.25),
+        ("normal", "exp(-(x - 30)^2 / 2) + exp(-(x + 10)^2 / 2)", [], 10, 1 / 401),
+        ("normal", "x > 0 && x < 3", [], 1.5, 12 / 9),
+        ("binomial", "x^-0.5 * (1 - x)^2", [], 1 / 7, 3.5),
+        ("gamma", "x^-5 * exp(-6 / x)", ["--base", "mean"], 2, 3),
+        ("von-mises", "exp(3 * cos((x - 350) * pi / 180))", ["--units", "degrees"], 350, 3),
+    ],
+)
+def test_densities_of_every_shape(family, density, flags, centre, strength):
+    found = table("project", "--family", family, "--density", density, *flags)
+    assert (found["centre"][0], found["strength"][0]) == approx((centre, strength), rel=1e-8)
+
+
+def test_draws_under_a_base_that_has_no_closed_form():
+    draws = stats.gamma(9, scale=0.2).rvs(200, random_state=3)
+    found = project({"x": draws}, "poisson", value="x", base="1 / x + 1e-300")
+    shape, _, scale = stats.gamma.fit(draws, floc=0)
+    assert (found.centre, found.strength) == approx((shape * scale, 1 / scale), rel=1e-8)
+
+
+@pytest.mark.parametrize(
+    "family, density, words",
+    [
+        ("normal", "1 / (1 + x^2)", "f has no mean"),
+        ("poisson", "1 / x", "no finite integral"),
+        ("poisson", "0", "is 0 wherever"),
+        ("multinomial", "x", "one coordinate"),
+    ],
+)
+def test_densities_that_cannot_be_projected(family, density, words):
+    assert words in refused("project", "--family", family, "--density", density)

@@ -5,31 +5,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from command import ROOT, angle_gap, fit, refusal, update
+from command import ROOT, angle_gap, case_arguments, fit, refusal, theory_cases, update
 from pytest import approx
 from scipy import integrate, optimize, stats
 
-CASES = json.loads((ROOT / "tests/data/updates.json").read_text())
-NAMES = {
-    "tweedie_3_2": "tweedie",
-    "hyperboloid_H2": "hyperboloid",
-    "axial_von_mises": "axial",
-    "von_mises_fisher_S2": "von-mises-fisher",
-}
+CASES = theory_cases("update_", "boundary_", "stable_h", "stable_v")
 
 
 def update_case(inputs, x, tau):
-    family = NAMES.get(inputs["family"], inputs["family"].replace("_", "-"))
-    values = np.array(x, float).reshape(len(x), -1)
-    if family in ("poisson", "binomial", "negative-binomial", "multinomial"):
-        values = np.round(values * np.array(tau)[:, None])
-    columns = {f"x{j}": column for j, column in enumerate(values.T)}
-    centre = ":".join(map(str, np.atleast_1d(inputs.get("m", inputs.get("scale")))))
-    flags = dict(value=",".join(columns), prior=f"centre={centre},strength={inputs['delta']}")
-    flags |= {} if family == "multinomial" else dict(precision="tau")
-    flags |= dict(units="radians") if family in ("von-mises", "axial") else {}
-    flags |= dict(base=inputs["base"]) if "base" in inputs else {}
-    return update(columns | {"tau": tau}, family, **flags)
+    columns, family, flags = case_arguments(inputs, x, tau)
+    return update(columns, family, **flags)
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -93,6 +78,13 @@ BASES = [
     for base in ("mean", "mu", "log-mu", "psi")
 ]
 BASES += [("ghs", "mean"), ("ghs", "mu"), ("inverse-gaussian", "mean"), ("tweedie", "mean")]
+BASES += [("tweedie", base) for base in ("mu", "log-mu", "psi", "phi", "log-eta", "canonical", "swapped-canonical")]
+BASES += [
+    ("negative-binomial", "phi"),
+    ("negative-binomial", "log-eta"),
+    ("poisson", "swapped"),
+    ("ghs", "exp(-abs(x - 1))"),
+]
 
 
 @pytest.mark.parametrize("strength", [2.5, 40, 3000])
@@ -104,6 +96,12 @@ def test_intervals_against_quadrature(family, base, strength):
         "mu": lambda m: 1,
         "log-mu": lambda m: 1 / m,
         "psi": lambda m: m / variance(m),
+        "swapped": lambda m: m / variance(m),
+        "phi": lambda m: abs(eta(m)),
+        "log-eta": lambda m: 1 / abs(eta(m) * variance(m)),
+        "canonical": lambda m: m**-0.75,
+        "swapped-canonical": lambda m: m**-1.25,
+        "exp(-abs(x - 1))": lambda m: np.exp(-abs(m - 1)),
     }[base]
     value = 3 if family in ("poisson", "binomial", "negative-binomial") else 0.75
     result = update({"y": [value]}, family, value="y", precision=4, base=base, prior=f"centre=0.4,strength={strength}")
@@ -207,7 +205,13 @@ def test_a_weight_is_a_power_prior():
         (dict(prior="centre=1.5,strength=3"), "range"),
         (dict(prior="centre=0.5,strength=-3"), "not proper"),
         (dict(prior="centre=0.5:0.5,strength=3"), "1 coordinate"),
-        (dict(prior="a=1,b=1", base="canonical"), "offers no base 'canonical'"),
+        (dict(prior="a=1,b=1", base="canonical"), "has no base 'canonical': its normaliser"),
+        (dict(prior="a=1,b=1", base="phi"), "eta changes sign, so phi is not monotone"),
+        (dict(prior="a=1,b=1", base="canonicle"), "Did you mean 'canonical'?"),
+        (dict(prior="a=1,b=1", base="x^2"), "Give centre=M,strength=D"),
+        (dict(prior="centre=0.5,strength=3", base="x - 0.2"), "is negative at x ="),
+        (dict(prior="centre=0.5,strength=3", interval="hdi"), "highest-density"),
+        (dict(prior="centre=0.5,strength=3", next_precision=-1), "above 0"),
         (dict(prior="table.csv"), "model file cannot be read"),
     ],
 )

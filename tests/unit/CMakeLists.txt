@@ -1,10 +1,14 @@
 add_executable(conjugo_tests EXCLUDE_FROM_ALL
   api_test.cc
+  conjugate_test.cc
+  density_test.cc
   family_test.cc
+  kagan_test.cc
   law_test.cc
   numerics_test.cc
   property_test.cc
   special_test.cc)
+target_compile_options(conjugo_tests PRIVATE -O1) # the library does the work
 target_include_directories(conjugo_tests PRIVATE .)
 target_compile_definitions(conjugo_tests PRIVATE CONJUGO_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
 target_link_libraries(conjugo_tests PRIVATE conjugo conjugo_internal GTest::gtest_main)

@@ -14,7 +14,7 @@ constexpr std::size_t kRows = 21;
 
 class EveryFamily : public testing::TestWithParam<std::string> {
  protected:
-  static std::unique_ptr<Family> make() { return make_family(GetParam(), {.value_columns = 3}); }
+  static std::shared_ptr<const Family> make() { return make_family(GetParam(), {}, {.value_columns = 3}); }
 
   // Small whole numbers, with no value above its precision, are valid in every family.
   static Blocks lifted_rows(const Family& family) {

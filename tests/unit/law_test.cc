@@ -9,8 +9,7 @@
 namespace conjugo {
 namespace {
 
-constexpr std::array<MakeLaw, 6> kLaws{normal_law, gamma_law,     inverse_gamma_law,
-                                       beta_law,   von_mises_law, hyperbola_law};
+constexpr std::array kLaws{normal_law, gamma_law, inverse_gamma_law, beta_law, von_mises_law, hyperbola_law};
 
 struct Described {
   double estimate, sd, lower, upper;

@@ -1,0 +1,164 @@
+// The dual structure of a family.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "analysis/conjugate_state.h"
+#include "core/constants.h"
+#include "distributions/definition.h"
+#include "families/registry.h"
+
+namespace conjugo {
+namespace {
+
+Conjugate named(const FamilyOptions& options) {
+  const std::shared_ptr<const Family> family = make_family(options.family, options.own, {options.coordinates});
+  return {family,
+          options.log_base ? measure_from(*family, "given", options.log_base) : measure_of(*family, options.base)};
+}
+
+// (theta1 - theta2).(eta2 - eta3)
+double cross_term(const Point& first_theta, const Dual& second, const Dual& third) {
+  double sum = 0;
+  for (std::size_t j = 0; j < first_theta.size(); ++j)
+    sum += (first_theta[j] - second.theta[j]) * (second.eta[j] - third.eta[j]);
+  return sum;
+}
+
+Point theta_of(Point h) {
+  const double last = h.back();
+  h.pop_back();
+  for (double& x : h) x /= last;
+  return h;
+}
+
+}  // namespace
+
+Conjugate::Conjugate(const FamilyOptions& options) : Conjugate(named(options)) {}
+
+Conjugate::Conjugate(std::shared_ptr<const Family> family, Measure base) {
+  Maps maps = base.is_swapped ? swapped(family->maps()) : family->maps();
+  state_ = std::make_shared<State>(std::move(family), std::move(base), std::move(maps));
+}
+
+void Conjugate::State::require_dual() const {
+  if (maps.has_dual) return;
+  throw InputError(fmt::format(
+      "the {} family has no dual coordinates: like every circle and sphere, it meets condition C.4' and not C.4.",
+      family->info().name));
+}
+
+void Conjugate::State::require_scalar() const {
+  if (!is_scalar()) throw InputError("that is done by quadrature, so only for a parameter of one coordinate.");
+}
+
+const Point& Conjugate::State::checked(const Point& point) const {
+  if (point.size() != family->shape().value)
+    throw InputError(fmt::format("a point of the {} family has {} coordinates here, not {}.", family->info().name,
+                                 family->shape().value, point.size()));
+  const auto is_nan = [](double x) { return std::isnan(x); };
+  const bool inside = is_scalar() ? maps.periodic || (point[0] >= maps.range.lower && point[0] <= maps.range.upper)
+                                  : std::ranges::none_of(family->link(point), is_nan);
+  if (!inside || !std::ranges::all_of(point, [](double x) { return std::abs(x) <= kLargestNumber; })) {
+    throw InputError(fmt::format("{:.6g} is outside the range of the {} family.",
+                                 fmt::join(std::span(point).first(std::min<std::size_t>(point.size(), 8)), ":"),
+                                 family->info().name));
+  }
+  return point;
+}
+
+bool Conjugate::State::is_interior(const Point& point) const {
+  return is_scalar() ? maps.periodic || maps.range.contains(point[0])
+                     : link() != Link::kSimplex || std::ranges::count(point, 0) == 0;
+}
+
+double Conjugate::State::mean_length(double strength) const {
+  const double gap = family->normaliser(std::max(strength, kTiny)).mean_deviance;
+  return maps.has_dual ? 1 + gap : 1 - gap;
+}
+
+Point Conjugate::h(const Point& x) const { return state_->maps.h_at(state_->checked(x)); }
+Point Conjugate::f(const Point& mu) const { return state_->maps.f_at(state_->checked(mu)); }
+bool Conjugate::has_dual() const { return state_->maps.has_dual; }
+
+double Conjugate::deviance(const Point& x, const Point& mu) const {
+  state_->checked(x);
+  // A parameter on the edge cannot give a value that is off that edge.
+  for (std::size_t j = 0; !state_->is_interior(state_->checked(mu)) && j < x.size(); ++j) {
+    if (x[j] != mu[j] && (state_->is_scalar() || mu[j] == 0)) return kInfinity;
+  }
+  if (x == mu) return 0;
+  const auto inward = [&](Point point) {
+    if (state_->family->info().angular()) point[0] = std::remainder(point[0], kTurn);
+    return Repeated(point);
+  };
+  BlockColumn value;
+  state_->family->deviances(inward(x).first(1).block, inward(mu).first(1).block, value.data());
+  return value[0];
+}
+
+Dual Conjugate::dual(const Point& mu) const {
+  state_->require_dual();
+  Dual result{f(mu), theta_of(h(mu))};
+  result.psi = result.eta.back();
+  result.eta.pop_back();
+  result.phi = -result.psi;
+  for (std::size_t j = 0; j < result.eta.size(); ++j) {
+    result.eta[j] = -result.eta[j];
+    result.phi += result.theta[j] == 0 ? 0 : result.theta[j] * result.eta[j];
+  }
+  return result;
+}
+
+Point Conjugate::psi_hessian(const Point& mu) const {
+  state_->require_dual();
+  const Maps& maps = state_->maps;
+  if (!state_->is_scalar()) return maps.hessian(state_->checked(mu));
+  return {maps.metric(mu[0]) / (h(mu)[1] * std::pow(maps.eta_slope(mu[0]), 2))};
+}
+
+double Conjugate::loss(const Point& first, const Point& second) const {
+  state_->require_dual();
+  return deviance(first, second) / state_->last_of_h(first);
+}
+
+double Conjugate::three_point(const Point& first, const Point& second, const Point& third) const {
+  return cross_term(theta_of(h(first)), dual(second), dual(third));
+}
+
+double Conjugate::mean_length(const Point& mu, double precision) const {
+  if (!(precision > 0 && precision <= kLargestNumber)) throw InputError("a precision must be above 0 and finite.");
+  return state_->maps.mean_length ? state_->maps.mean_length(state_->checked(mu), precision)
+                                  : state_->mean_length(precision);
+}
+
+double Conjugate::divergence(const Point& first, const Point& second, double precision) const {
+  return precision * mean_length(first, precision) * deviance(first, second);
+}
+
+// (h(y) - h(fitted)).(f(other) - f(fitted)) is what is left of the three deviances. In a natural family that is
+// (y - fitted)(eta fitted - eta other), which the likelihood equations of the canonical link cancel.
+GlmIdentity Conjugate::glm_identity(const std::vector<Term>& data, const std::vector<Point>& fitted,
+                                    const std::vector<Point>& other) const {
+  if (fitted.size() != data.size() || other.size() != data.size())
+    throw InputError("each value needs one fitted mean and one other.");
+  GlmIdentity sums;
+  for (std::size_t i = 0; i < data.size(); ++i) {
+    const auto& [y, precision] = data[i];
+    if (!state_->is_interior(state_->checked(fitted[i])) || !state_->is_interior(state_->checked(other[i])) ||
+        !(precision >= 0))
+      throw InputError(
+          fmt::format("row {}: a mean must be strictly inside the family's range, and a precision at least 0.", i + 1));
+    sums.total += precision * deviance(y, other[i]);
+    sums.to_fitted += precision * deviance(y, fitted[i]);
+    sums.between += precision * deviance(fitted[i], other[i]);
+    const std::array parts{h(y), h(fitted[i]), f(other[i]), f(fitted[i])};
+    for (std::size_t j = 0; j < parts[0].size(); ++j)
+      sums.remainder += precision * (parts[0][j] - parts[1][j]) * (parts[2][j] - parts[3][j]);
+  }
+  return sums;
+}
+
+}  // namespace conjugo

@@ -1,0 +1,117 @@
+// Laws whose density is a family's own likelihood or marginal likelihood.
+#include <cmath>
+
+#include "core/constants.h"
+#include "distributions/catalogue.h"
+#include "distributions/sample.h"
+#include "families/registry.h"
+
+namespace conjugo {
+namespace {
+
+using enum Parameter::Kind;
+
+// By its mean and its precision.
+LawDefinition sampling_law(LawDefinition law, const std::shared_ptr<const Family>& family) {
+  law.support = family->maps().range;
+  law.log_density = [family](Parameters laws, In x, double* values) {
+    Scratch scratch(family->shape().state + 1);
+    const Out work = scratch.view(x.rows);
+    family->lift_points(x, laws.block[1], work.from(1), values);
+    family->deviances(x, laws.block, work[0]);
+    for (std::size_t i = 0; i < x.rows; ++i) values[i] -= laws[i][1] * work[0][i];
+  };
+  law.moments = [family](Row p, std::size_t /*coordinate*/) {
+    return std::optional<MeanAndVariance>({p[0], 1 / (p[1] * family->maps().metric(p[0]))});
+  };
+  law.estimate = [family](const Array& x, double /*given*/) {
+    const SampleMoments sample = moments_of(x);
+    return Point{sample.mean, 1 / (sample.variance * family->maps().metric(sample.mean))};
+  };
+  return law;
+}
+
+void log_predictive(const Family& family, Row p, In x, double* values) {
+  const std::size_t width = family.shape().value;
+  const double period = family.info().period;
+  Scratch scratch(kValueColumn + width + family.shape().state + 1);
+  const Out rows = scratch.view(x.rows);
+  const Out lifted = rows.from(kValueColumn + width);
+  std::fill_n(rows[kPrecisionColumn], x.rows, p[width + 1]);
+  std::fill_n(rows[kWeightColumn], x.rows, 1);
+  Point centre(width);
+  for (std::size_t j = 0; j < width; ++j) {
+    centre[j] = p[j] / period;
+    for (std::size_t i = 0; i < x.rows; ++i)
+      rows[kValueColumn + j][i] = family.info().angular() ? std::remainder(x[j][i] / period, kTurn) : x[j][i];
+  }
+  family.lift(rows, false, lifted.from(1), lifted[0]);
+  family.log_marginals({family.link(centre), p[width]}, lifted.from(1), values);
+  for (std::size_t i = 0; i < x.rows; ++i) values[i] += lifted[0][i];
+}
+
+}  // namespace
+
+LawDefinition predictive_law(const std::shared_ptr<const Family>& family) {
+  const FamilyInfo& info = family->info();
+  const Range range = family->maps().range;
+  const bool is_vector = family->scalar() == nullptr;
+  LawDefinition law{.about = "new values of the " + info.name + " family",
+                    .parameters = {{"centre", range.lower == 0 && !info.periodic() ? kPositive : kLocation, is_vector},
+                                   {"strength", kShape},
+                                   {"precision", kPositive, false, true}},
+                    .discrete = info.counts,
+                    .periodic = info.periodic(),
+                    .has_atom = info.has_atom,
+                    .width = family->shape().value,
+                    .support = range,
+                    .hierarchy = info.name};
+  law.log_density = [family](Parameters laws, In x, double* values) {
+    if (laws.uniform) return log_predictive(*family, laws[0], x, values);
+    BlockColumn one;
+    for (std::size_t i = 0; i < x.rows; ++i) {
+      log_predictive(*family, laws[i], {x.data + i, 1}, one.data());
+      values[i] = one[0];
+    }
+  };
+  if (is_vector) return law;
+  if (info.counts)
+    law.support_of = [range](Row p) { return Range{std::ceil(range.lower * p[2]), std::floor(range.upper * p[2])}; };
+  if (info.periodic())
+    law.support_of = [half = (range.upper - range.lower) * info.period / 2](Row p) {
+      return Range{p[0] - half, p[0] + half};
+    };
+  law.peak = [family](Row p) {
+    const double unit = family->info().counts ? p[2] : 1;
+    return Peak{unit * p[0],
+                unit * family->info().period * std::sqrt((1 / p[1] + 1 / p[2]) / family->maps().metric(p[0]))};
+  };
+  return law;
+}
+
+void add_family_laws(Catalogue& laws) {
+  laws.push_back(sampling_law({"HyperbolicSecant",
+                               "signed amounts, with variance (1 + mean^2) / precision",
+                               {{"mean", kLocation}, {"precision"}}},
+                              make_family("ghs")));
+  laws.push_back(sampling_law({.name = "Tweedie",
+                               .about = "amounts that can be 0, with variance mean^(3/2) / precision",
+                               .parameters = {{"mean"}, {"precision"}},
+                               .has_atom = true,
+                               .draw = each_row([](Row p, Random& random) {
+                                 const double count = random.poisson(2 * p[1] * std::sqrt(p[0]));
+                                 return count > 0 ? random.gamma(count) * std::sqrt(p[0]) / (2 * p[1]) : 0;
+                               })},
+                              make_family("tweedie")));
+  for (const auto& [name, family] : {std::pair("InverseGaussian", "inverse-gaussian"),
+                                     {"Tweedie", "tweedie"},
+                                     {"HyperbolicSecant", "ghs"},
+                                     {"VonMises", "von-mises"},
+                                     {"Axial", "axial"},
+                                     {"Hyperbola", "hyperbola"},
+                                     {"Harmonic", "harmonic"}}) {
+    laws.emplace_back(predictive_law(make_family(family))).name = std::string(name) + "Predictive";
+  }
+}
+
+}  // namespace conjugo

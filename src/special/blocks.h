@@ -1,0 +1,19 @@
+// Special functions on a block's column, for code that is compiled only once.
+#pragma once
+
+#include <span>
+
+namespace conjugo {
+
+struct BesideMean {
+  std::span<const double> x;  // above 0
+  double mean;
+};
+
+// The sum of x / mean - 1 - log(x / mean), with all its digits where the values are near the mean.
+double sum_of_log_gaps(const BesideMean&);
+
+// Replaces each value with its exponential.
+void exponentiate(const std::span<double>&);
+
+}  // namespace conjugo
