@@ -156,10 +156,14 @@ def times(seconds: tuple[float, float]) -> str:
     return f"{factor:,.0f}x" if factor >= 10 else f"{factor:.1f}x"
 
 
+def target_row(job: str, peer: str, seconds: tuple[float, float]) -> str:
+    return f"| {job} | {peer} | {1e3 * seconds[0]:.3g} | {1e3 * seconds[1]:,.0f} | {times(seconds)} |"
+
+
 def time_targets(folder: Path) -> Iterator[str]:
     for law in (law for law in LAWS if law.name in ("Gamma", "Beta", "VonMises")):
         if seconds := ratio(folder, law, "ppf", MILLION, 0.975):
-            yield f"| {law.name} quantiles at one level | SciPy | {1e3 * seconds[0]:.3g} | {1e3 * seconds[1]:,.0f} | {times(seconds)} |"
+            yield target_row(f"{law.name} quantiles at one level", "SciPy", seconds)
     random = np.random.default_rng(9)
     a, b = columns(MILLION)
     us, _ = time_ours(
@@ -179,4 +183,4 @@ def time_targets(folder: Path) -> Iterator[str]:
         them = time.perf_counter() - start
         if not np.isclose(mean, fit.params.mean(), rtol=1e-6):
             raise SystemExit(f"{name}: the two sides disagree")
-        yield f"| Quasi-likelihood, {name.replace(':', ' link and ')} variance, 10 covariates | statsmodels | {1e3 * us:.3g} | {1e3 * them:,.0f} | {times((us, them))} |"
+        yield target_row(f"Quasi-likelihood, {name}, 10 covariates", "statsmodels", (us, them))

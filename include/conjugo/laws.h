@@ -25,7 +25,7 @@ struct LawFit {
 // Each parameter and each argument has one row, or the same number as the others. A NaN argument gives NaN.
 class Distribution {
  public:
-  Distribution(std::string_view name, std::vector<Array> parameters, int threads = 0);
+  Distribution(std::string_view name, const std::vector<Array>& parameters, int threads = 0);
   Distribution(std::shared_ptr<const LawDefinition> law, std::vector<Array> parameters,
                int threads = 0);  // the library's own
 

@@ -37,7 +37,7 @@ struct Conjugate::State {
   void require_scalar() const;
 
   // Throws InputError unless the point is in the range, or on its edge.
-  const Point& checked(const Point& point) const;
+  Point checked(Point point) const;
   bool is_interior(const Point& point) const;
 
   double last_of_h(const Point& point) const { return maps.h_at(point).back(); }

@@ -54,7 +54,7 @@ void Conjugate::State::require_scalar() const {
   if (!is_scalar()) throw InputError("that is done by quadrature, so only for a parameter of one coordinate.");
 }
 
-const Point& Conjugate::State::checked(const Point& point) const {
+Point Conjugate::State::checked(Point point) const {
   if (point.size() != family->shape().value)
     throw InputError(fmt::format("a point of the {} family has {} coordinates here, not {}.", family->info().name,
                                  family->shape().value, point.size()));

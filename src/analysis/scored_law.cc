@@ -92,7 +92,7 @@ Vector part_of_sum(const ScoredLaw& own, const ScoredLaw& other, double sum, Ind
 
 }  // namespace
 
-ScoredLaw scored_law(Function log_density, std::function<Vector(double)> score, Range range) {
+ScoredLaw scored_law(const Function& log_density, std::function<Vector(double)> score, Range range) {
   const Density density(in_batches(log_density), range);
   if (!density.is_proper()) throw InputError("the density must have a finite integral above 0 over its range.");
   const Peak peak = density.peaks()[0];

@@ -19,7 +19,7 @@ struct ScoredLaw {
 };
 
 // Throws InputError unless the density is proper.
-ScoredLaw scored_law(Function log_density, std::function<Vector(double)> score, Range range);
+ScoredLaw scored_law(const Function& log_density, std::function<Vector(double)> score, Range range);
 
 // Of independent values. Its score is the mean of the two scores, given the sum.
 ScoredLaw sum_of(const ScoredLaw& first, const ScoredLaw& second);

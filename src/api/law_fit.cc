@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "analysis/pearson_fit.h"
 #include "api/state.h"
@@ -14,6 +15,7 @@
 #include "distributions/likelihood.h"
 #include "distributions/sample.h"
 #include "families/registry.h"
+#include "special/blocks.h"
 
 namespace conjugo {
 namespace {
@@ -36,16 +38,15 @@ Array possible_rows(const LawDefinition& law, const Array& x, double given) {
   Repeated typical(typical_parameters(law, given));
   const Range range = law.support_of ? Range() : law.support;
   const auto count_impossible = [&](In block, std::span<double> sums) {
-    BlockColumn values;
-    if (law.discrete || law.is_vector) log_density(law, typical.first(block.rows), block, values.data());
-    const auto fails = [&](double v) {
-      return !(v > std::max(range.lower, -kLargestNumber) && v < std::min(range.upper, kLargestNumber)) &&
-             !(law.has_atom && v == range.lower);
-    };
-    const auto is_wild = [](double v) { return !(std::abs(v) < kInfinity); };
-    sums[0] += static_cast<double>(law.discrete || law.is_vector
-                                       ? std::count_if(values.data(), values.data() + block.rows, is_wild)
-                                       : std::count_if(block[0], block[0] + block.rows, fails));
+    if (law.discrete || law.is_vector) {
+      BlockColumn values;
+      log_density(law, typical.first(block.rows), block, values.data());
+      sums[0] += std::isfinite(std::reduce(values.data(), values.data() + block.rows)) ? 0 : 1;
+      return;
+    }
+    const auto [least, greatest] = extremes_of({block[0], block.rows});
+    const bool inside = least > std::max(range.lower, -kLargestNumber) || (law.has_atom && least == range.lower);
+    sums[0] += inside && greatest < std::min(range.upper, kLargestNumber) ? 0 : 1;
   };
   if (x.rows() == 0 || average(x, 1, count_impossible)[0] == 0) return x;
   Point kept;

@@ -110,7 +110,7 @@ class Distribution::Rows {
   bool uniform_ = true;
 };
 
-Distribution::Distribution(std::string_view name, std::vector<Array> parameters, int threads)
+Distribution::Distribution(std::string_view name, const std::vector<Array>& parameters, int threads)
     : Distribution(sized(law_named(name), parameters), parameters, threads) {}
 
 Distribution::Distribution(std::shared_ptr<const LawDefinition> law, std::vector<Array> parameters, int threads)
@@ -125,17 +125,20 @@ Distribution::Distribution(std::shared_ptr<const LawDefinition> law, std::vector
   const auto place = [&](std::size_t row) {
     return fmt::format("the {} law{}", law_->name, rows.count() > 1 ? fmt::format(", row {}", row + 1) : "");
   };
+  for (std::size_t j = 0; j < parameters_.size(); ++j) {
+    const Parameter& parameter = law_->parameters[j];
+    const std::span<const double> cells = parameters_[j].cells();
+    const auto check = [&](std::size_t begin, std::size_t end) {
+      const std::size_t i = begin + first_to_break(parameter.kind, cells.subspan(begin, end - begin));
+      if (i < end)
+        throw InputError(fmt::format("{}: {} is {}, and {}.", place(i / parameters_[j].width()), parameter.name,
+                                     cells[i], broken_rule(parameter.kind, cells[i])));
+    };
+    with_threads(threads, [&] { for_chunks(cells.size(), 1 << 16, check); });
+  }
+  if (!law_->broken_rule) return;
   rows.map(0, [&](Parameters laws, In /*arguments*/, Out /*results*/, std::size_t first) {
-    std::size_t column = 0;
-    for (const Parameter& parameter : law_->parameters) {
-      for (std::size_t j = 0; j < (parameter.is_vector ? law_->width : 1); ++j, ++column) {
-        const std::size_t i = first_to_break(parameter.kind, {laws.block[column], laws.rows()});
-        if (i == laws.rows()) continue;
-        throw InputError(fmt::format("{}: {} is {}, and {}.", place(first + i), parameter.name, laws[i][column],
-                                     broken_rule(parameter.kind, laws[i][column])));
-      }
-    }
-    for (std::size_t i = 0; law_->broken_rule && i < laws.rows(); ++i) {
+    for (std::size_t i = 0; i < laws.rows(); ++i) {
       if (const std::string_view rule = law_->broken_rule(laws[i]); !rule.empty())
         throw InputError(fmt::format("{}: {}.", place(first + i), rule));
     }

@@ -45,16 +45,6 @@ LawDefinition poisson() {
           .estimate_is_exact = true};
 }
 
-// Calls are in runs of equal arguments.
-class LastLog {
- public:
-  double operator()(double x) { return x == x_ ? log_ : log_ = std::log(x_ = x); }
-
- private:
-  double x_ = 1;
-  double log_ = 0;
-};
-
 LawDefinition binomial() {
   return {.name = "Binomial",
           .about = "successes in so many trials",

@@ -6,6 +6,7 @@
 #include "core/constants.h"
 #include "distributions/numeric.h"
 #include "families/maps.h"
+#include "special/blocks.h"
 
 namespace conjugo {
 namespace {
@@ -19,6 +20,16 @@ void for_supports(const LawDefinition& law, Parameters laws, Visit visit) {
   }
   const Range support = law.support_at(laws[0]);
   for (std::size_t i = 0; i < laws.rows(); ++i) visit(i, support);
+}
+
+bool all_within(Range range, const double* x, std::size_t rows) {
+  const auto [least, greatest] = extremes_of({x, rows});
+  return least > range.lower && greatest < range.upper;
+}
+
+// The usual case, in which the kernel can take the points as they are.
+bool all_inside(const LawDefinition& law, const double* x, std::size_t rows) {
+  return !law.discrete && !law.support_of && all_within(law.support, x, rows);
 }
 
 // What a kernel is given in the place of a point that it must not see.
@@ -39,7 +50,7 @@ double whole_part(double x) { return std::abs(x) < 0x1p52 ? static_cast<double>(
 }  // namespace
 
 void log_density(const LawDefinition& law, Parameters laws, In x, double* values) {
-  if (law.is_vector) return law.log_density(laws, x, values);
+  if (law.is_vector || all_inside(law, x[0], x.rows)) return law.log_density(laws, x, values);
   BlockColumn inside;
   Settled settled;
   for_supports(law, laws, [&](std::size_t i, Range support) {
@@ -56,6 +67,7 @@ void log_density(const LawDefinition& law, Parameters laws, In x, double* values
 }
 
 void tails(const LawDefinition& law, Parameters laws, const double* x, double* lower, double* upper) {
+  if (law.tails && all_inside(law, x, laws.rows())) return law.tails(laws, x, lower, upper);
   BlockColumn inside;
   Settled settled;
   for_supports(law, laws, [&](std::size_t i, Range support) {
@@ -112,6 +124,7 @@ void probabilities(const LawDefinition& law, Parameters laws, In ends, double* v
 }
 
 void quantiles(const LawDefinition& law, Parameters laws, const double* tail, bool upper, double* x) {
+  if (law.quantiles && all_within({0, 1}, tail, laws.rows())) return law.quantiles(laws, tail, upper, x);
   BlockColumn inside;
   Settled settled;
   for_supports(law, laws, [&](std::size_t i, Range support) {

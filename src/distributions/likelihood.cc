@@ -7,6 +7,7 @@
 #include "distributions/evaluate.h"
 #include "distributions/sample.h"
 #include "numerics/differences.h"
+#include "special/blocks.h"
 
 namespace conjugo {
 namespace {
@@ -51,9 +52,9 @@ std::string_view broken_rule(Parameter::Kind kind, double value) {
 // But for counts each rule is a range, so the extremes settle it.
 std::size_t first_to_break(Parameter::Kind kind, std::span<const double> values) {
   const auto breaks = [kind](double value) { return !broken_rule(kind, value).empty(); };
-  const Eigen::Map<const Eigen::ArrayXd> column(values.data(), std::ssize(values));
-  if (kind != Parameter::kCount && kind != Parameter::kNonZero && std::isfinite(column.sum()) &&
-      !breaks(column.minCoeff()) && !breaks(column.maxCoeff()))
+  const auto [least, greatest] = extremes_of(values);
+  if (kind != Parameter::kCount && (kind != Parameter::kNonZero || least * greatest > 0) && !breaks(least) &&
+      !breaks(greatest))
     return values.size();
   return std::ranges::find_if(values, breaks) - values.begin();
 }

@@ -88,19 +88,41 @@ class Space {
     return -over_distance(log_density, 1 / (1 / strength + 1 / precision)).mean(log_density);
   }
 
-  // Calls to one sampler share the quadrature of a concentration that stays the same.
-  auto sampler() const {
-    return [this, last = kUndefined, distances = std::optional<Density>(), way = VectorXd(width_)](
-               VectorXd& point, double kappa, Random& random) mutable {
-      if (!manifold_.is_sphere && kappa != last)
-        distances = over_distance(in_batches([kappa](double w) { return -2 * kappa * w; }), last = kappa);
+  // Moves each point by a draw about it: so far along a direction that is uniform. On a hyperboloid the direction is
+  // drawn at the origin, and boosted.
+  void step(Out points, const double* concentrations, Random& random) const {
+    const std::size_t rows = points.rows;
+    const double sign = manifold_.sign();
+    Scratch scratch(width_);
+    const Out way = scratch.view(rows);
+    for (std::size_t j = 0; j < width_; ++j) std::generate_n(way[j], rows, [&] { return random.normal(); });
+    const BlockColumn along = dots(way, points);
+    const BlockColumn lengths = dots(way, way);
+    const BlockColumn radii = manifold_.is_sphere ? BlockColumn() : dots(points, points);
+    std::array<BlockColumn, 2> factors;
+    std::optional<Density> distances;
+    for (std::size_t i = 0; i < rows; ++i) {
+      const double kappa = concentrations[i];
+      if (!manifold_.is_sphere && (i == 0 || kappa != concentrations[i - 1]))
+        distances = over_distance(in_batches([kappa](double w) { return -2 * kappa * w; }), kappa);
       const double w = distances ? distances->quantile(random.uniform(), false) : on_sphere(kappa, random);
-      for (double& x : way) x = random.normal();
-      if (manifold_.is_sphere) way -= way.dot(point) * point;
-      way.normalize();
-      if (!manifold_.is_sphere) way += way.dot(point) / (1 + std::sqrt(1 + point.squaredNorm())) * point;
-      point = (1 - 2 * manifold_.sign() * w) * point + 2 * std::sqrt(w * (1 - manifold_.sign() * w)) * way;
-    };
+      factors[1][i] = 2 * std::sqrt(w * (1 - sign * w) /
+                                    std::max(lengths[i] - (manifold_.is_sphere ? along[i] * along[i] : 0), kTiny));
+      factors[0][i] =
+          1 - 2 * sign * w + factors[1][i] * along[i] * (manifold_.is_sphere ? -1 : 1 / (1 + std::sqrt(1 + radii[i])));
+    }
+    for (std::size_t j = 0; j < width_; ++j) {
+      for (std::size_t i = 0; i < rows; ++i) points[j][i] = factors[0][i] * points[j][i] + factors[1][i] * way[j][i];
+    }
+    normalise(points, points);
+  }
+
+  // On a sphere, to unit vectors.
+  void normalise(In vectors, Out points) const {
+    BlockColumn scales = dots(vectors, vectors);
+    for (std::size_t i = 0; i < vectors.rows; ++i) scales[i] = manifold_.is_sphere ? 1 / std::sqrt(scales[i]) : 1;
+    for (std::size_t j = 0; j < width_; ++j)
+      std::transform(vectors[j], vectors[j] + vectors.rows, scales.begin(), points[j], std::multiplies());
   }
 
   VectorXd centre_of(Row row) const {
@@ -116,23 +138,24 @@ class Space {
     return {block[1][0], block[2][0], block[3][0]};
   }
 
+  BlockColumn dots(In first, In second) const {
+    BlockColumn sums{};
+    for (std::size_t j = 0; j < width_; ++j) {
+      for (std::size_t i = 0; i < first.rows; ++i) sums[i] += first[j][i] * second[j][i];
+    }
+    return sums;
+  }
+
   // Half the squared distance between the unit vectors.
   void chords(In x, In mu, double* values) const {
-    std::array<BlockColumn, 2> scales{};
-    for (std::size_t side = 0; side < 2; ++side) {
-      const In points = side == 0 ? x : mu;
-      for (std::size_t j = 0; j < width_; ++j) {
-        for (std::size_t i = 0; i < x.rows; ++i) scales[side][i] += points[j][i] * points[j][i];
-      }
-      for (std::size_t i = 0; i < x.rows; ++i) scales[side][i] = 1 / std::sqrt(scales[side][i]);
-    }
-    std::fill_n(values, x.rows, 0);
-    for (std::size_t j = 0; j < width_; ++j) {
-      for (std::size_t i = 0; i < x.rows; ++i) {
-        const double gap = x[j][i] * scales[0][i] - mu[j][i] * scales[1][i];
-        values[i] += gap * gap / 2;
-      }
-    }
+    Scratch scratch(2 * width_);
+    const Out gaps = scratch.view(x.rows);
+    normalise(x, gaps);
+    normalise(mu, gaps.from(width_));
+    for (std::size_t j = 0; j < width_; ++j)
+      std::transform(gaps[j], gaps[j] + x.rows, gaps[width_ + j], gaps[j], std::minus());
+    const BlockColumn squares = dots(gaps, gaps);
+    for (std::size_t i = 0; i < x.rows; ++i) values[i] = squares[i] / 2;
   }
 
   // The law of w, half the deviance, for a density on the manifold that is about this concentrated.
@@ -146,12 +169,14 @@ class Space {
     return {with_volume, {0, manifold_.is_sphere ? 1 : kInfinity}, {{typical, typical / std::sqrt(dimension())}}};
   }
 
-  // Wood's rejection method, in w. The ordinary sphere needs none.
+  // Wood's rejection method, in w. On the ordinary sphere w is an exponential, cut at 1.
   double on_sphere(double kappa, Random& random) const {
     const double p = dimension();
-    if (p == 2)
-      return kappa > 1e-100 ? -std::log1p(random.uniform() * (kappa < 20 ? std::expm1(-2 * kappa) : -1)) / (2 * kappa)
-                            : random.uniform();
+    if (p == 2 && kappa < 1e-100) return random.uniform();
+    if (p == 2 && kappa < 1) return -std::log1p(random.uniform() * std::expm1(-2 * kappa)) / (2 * kappa);
+    while (p == 2) {
+      if (const double w = random.exponential() / (2 * kappa); w < 1) return w;
+    }
     const double b = p / (2 * kappa + std::hypot(2 * kappa, p));
     const double top = b / (1 + b);
     for (;;) {
@@ -180,16 +205,9 @@ void complete(LawDefinition& law, std::size_t width) {
                                      : space->moments(p, j, {p[width]}));
   };
   law.draw = [=](Parameters laws, Random& random, Out values) {
-    auto first = space->sampler();
-    auto second = space->sampler();
-    VectorXd centre = space->centre_of(laws[0]);
-    VectorXd point;
-    for (std::size_t i = 0; i < laws.rows(); ++i) {
-      if (!laws.uniform) centre = space->centre_of(laws[i]);
-      first(point = centre, laws[i][width], random);
-      if (kPredictive) second(point, laws[i][width + 1], random);
-      for (std::size_t j = 0; j < width; ++j) values[j][i] = point[static_cast<Eigen::Index>(j)];
-    }
+    space->normalise(laws.block, values);
+    space->step(values, laws.block[width], random);
+    if (kPredictive) space->step(values, laws.block[width + 1], random);
   };
   if (kPredictive) {
     law.log_density = predictive_law(space->family()).log_density;

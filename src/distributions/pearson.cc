@@ -36,8 +36,6 @@ Placed standard_solution(const PearsonEquation& equation) {
   return {kBeta, shape, c1 == 0 ? shape : 1 + (d * (near - root / c2) + e) / root, near, -root / c2};
 }
 
-Placed by_moments(Row p) { return PearsonEquation::of_moments(p[0], p[1], p[2], p[3]).solution(); }
-
 }  // namespace
 
 PearsonEquation PearsonEquation::of_moments(double mean, double variance, double skewness, double kurtosis) {
@@ -82,22 +80,22 @@ const LawDefinition& pearson_by_mode() {
 }
 
 void add_pearson_laws(Catalogue& laws) {
-  laws.push_back(placed_law({.name = "Pearson",
-                             .about = "the law of the Pearson system that has these four moments",
-                             .parameters = {{"mean", kLocation}, {"variance"}, {"skewness", kReal}, {"kurtosis"}},
-                             .broken_rule =
-                                 [](Row p) {
-                                   return p[3] > p[2] * p[2] + 1
-                                              ? ""
-                                              : "no density has these moments: the kurtosis (3 for the normal) must "
-                                                "exceed the squared skewness plus 1";
-                                 },
-                             .estimate =
-                                 [](const Array& x, double /*given*/) {
-                                   const SampleMoments sample = moments_of(x);
-                                   return Point{sample.mean, sample.variance, 0, 4};
-                                 }},
-                            by_moments, true));
+  laws.push_back(placed_law(
+      {.name = "Pearson",
+       .about = "the law of the Pearson system that has these four moments",
+       .parameters = {{"mean", kLocation}, {"variance"}, {"skewness", kReal}, {"kurtosis"}},
+       .broken_rule =
+           [](Row p) {
+             return p[3] > p[2] * p[2] + 1 ? ""
+                                           : "no density has these moments: the kurtosis (3 for the normal) must "
+                                             "exceed the squared skewness plus 1";
+           },
+       .estimate =
+           [](const Array& x, double /*given*/) {
+             const SampleMoments sample = moments_of(x);
+             return Point{sample.mean, sample.variance, 0, 4};
+           }},
+      [](Row p) { return PearsonEquation::of_moments(p[0], p[1], p[2], p[3]).solution(); }, true));
   const auto add = [&](const std::string& type, const std::string& about, std::vector<Parameter> shapes,
                        Parameter::Kind scale, Place place) {
     shapes.insert(shapes.end(), {{"location", kLocation}, {"scale", scale}});

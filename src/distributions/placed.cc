@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 #include <mutex>
+#include <numeric>
 
 #include "core/parallel.h"
 
@@ -10,55 +11,73 @@ namespace conjugo {
 namespace {
 
 // Rows that share a standard law, and the sign of their scale.
-struct Batch {
+struct Batch : PlacedRows {
   Standard law;
   bool reflected;
-  Singles singles{kBlockRows};
-  std::size_t count = 0;
-  std::array<std::size_t, kBlockRows> rows;
-  BlockColumn location;
-  BlockColumn scale;
+  std::size_t count;
+  const std::size_t* rows = nullptr;  // unless they are the whole block
 
   Mixtures laws() const { return {{singles.laws().block.data, count}}; }
 
-  void standardise(const double* x) {
-    for (std::size_t k = 0; k < count; ++k) singles.points()[k] = x[rows[k]] - location[k];
-    for (std::size_t k = 0; k < count; ++k) singles.points()[k] /= scale[k];
-    const Range range = standard_law(law).range;
-    if (law == Standard::kVonMises || range == Range()) return;
+  const double* gathered(const double* column) {
+    if (rows == nullptr) return column;
+    for (std::size_t k = 0; k < count; ++k) singles.points()[k] = column[rows[k]];
+    return singles.points();
+  }
+
+  // Writes value(k) for each row.
+  template <class Value>
+  void scatter(double* column, Value value) const {
+    for (std::size_t k = 0; rows == nullptr && k < count; ++k) column[k] = value(k);
+    for (std::size_t k = 0; rows != nullptr && k < count; ++k) column[rows[k]] = value(k);
+  }
+
+  const double* standardised(const double* x) {
+    x = gathered(x);
+    if (is_native) return x;
+    const Range range = law == Standard::kVonMises ? Range() : standard_law(law).range;
     for (std::size_t k = 0; k < count; ++k)
-      singles.points()[k] = std::clamp(singles.points()[k], range.lower, range.upper);
+      singles.points()[k] = std::min(std::max((x[k] - location[k]) / scale[k], range.lower), range.upper);
+    return singles.points();
   }
 
   void restore(const double* standard, double* x) const {
-    for (std::size_t k = 0; k < count; ++k) x[rows[k]] = location[k] + scale[k] * standard[k];
+    scatter(x, [&](std::size_t k) { return location[k] + scale[k] * standard[k]; });
   }
+
+  bool is_native = false;  // no row is moved or scaled
 };
 
 template <class Work>
 void for_batches(Place place, Parameters laws, Work work) {
-  std::array<std::size_t, kBlockRows> left;
-  for (std::size_t i = 0; i < laws.rows(); ++i) left[i] = i;
-  for (std::size_t waiting = laws.rows(); waiting > 0;) {
-    const Placed first = place(laws[left[0]]);
-    Batch batch;
+  Batch batch;
+  const auto run = [&](const Placed& first, std::size_t count) {
     batch.law = first.law;
     batch.reflected = first.scale < 0;
+    batch.count = count;
+    work(batch);
+  };
+  if (const Placement found = place.all(laws, batch); found.together) {
+    batch.is_native = found.native;
+    return run(place(laws[0]), laws.rows());
+  }
+  std::array<std::size_t, kBlockRows> left;
+  std::array<std::size_t, kBlockRows> taken;
+  std::iota(left.begin(), left.end(), 0);
+  batch.rows = taken.data();
+  for (std::size_t waiting = laws.rows(); waiting > 0;) {
+    const Placed first = place(laws[left[0]]);
     const std::size_t count = std::exchange(waiting, 0);
     for (std::size_t k = 0; k < count; ++k) {
-      const Placed one = laws.uniform ? first : place(laws[left[k]]);
-      if (one.law != batch.law || (one.scale < 0) != batch.reflected) {
+      const Placed one = place(laws[left[k]]);
+      if (go_together(one, first)) {
+        batch.set(k - waiting, one);
+        taken[k - waiting] = left[k];
+      } else {
         left[waiting++] = left[k];
-        continue;
       }
-      const std::size_t next = k - waiting;
-      batch.singles.set(next, one.first, one.second, 0);
-      batch.rows[next] = left[k];
-      batch.location[next] = one.location;
-      batch.scale[next] = one.scale;
     }
-    batch.count = count - waiting;
-    work(batch);
+    run(first, count - waiting);
   }
 }
 
@@ -83,31 +102,25 @@ class Tables {
 void add_functions(LawDefinition& law, Place place) {
   law.log_density = [place](Parameters laws, In x, double* values) {
     for_batches(place, laws, [&](Batch& batch) {
-      batch.standardise(x[0]);
       double* const found = batch.singles.column(4);
-      kernel_of(batch.law).log_density(batch.laws(), batch.singles.points(), found);
-      double log_scale = 0;
-      for (std::size_t k = 0; k < batch.count; ++k) {
-        if (k == 0 || batch.scale[k] != batch.scale[k - 1]) log_scale = std::log(std::abs(batch.scale[k]));
-        values[batch.rows[k]] = found[k] - log_scale;
-      }
+      kernel_of(batch.law).log_density(batch.laws(), batch.standardised(x[0]), found);
+      if (batch.is_native) return batch.scatter(values, [&](std::size_t k) { return found[k]; });
+      LastLog log;
+      batch.scatter(values, [&](std::size_t k) { return found[k] - log(std::abs(batch.scale[k])); });
     });
   };
   law.tails = [place](Parameters laws, const double* x, double* lower, double* upper) {
     for_batches(place, laws, [&](Batch& batch) {
-      batch.standardise(x);
-      kernel_of(batch.law).tails(batch.laws(), batch.singles.points(), batch.singles.column(4),
-                                 batch.singles.column(5));
-      for (std::size_t k = 0; k < batch.count; ++k) {
-        lower[batch.rows[k]] = batch.singles.column(batch.reflected ? 5 : 4)[k];
-        upper[batch.rows[k]] = batch.singles.column(batch.reflected ? 4 : 5)[k];
-      }
+      const std::array found{batch.singles.column(4), batch.singles.column(5)};
+      kernel_of(batch.law).tails(batch.laws(), batch.standardised(x), found[batch.reflected ? 1 : 0],
+                                 found[batch.reflected ? 0 : 1]);
+      batch.scatter(lower, [&](std::size_t k) { return found[0][k]; });
+      batch.scatter(upper, [&](std::size_t k) { return found[1][k]; });
     });
   };
   law.quantiles = [place](Parameters laws, const double* tail, bool upper, double* x) {
     for_batches(place, laws, [&](Batch& batch) {
-      for (std::size_t k = 0; k < batch.count; ++k) batch.singles.points()[k] = tail[batch.rows[k]];
-      kernel_of(batch.law).quantiles(batch.laws(), batch.singles.points(), upper != batch.reflected,
+      kernel_of(batch.law).quantiles(batch.laws(), batch.gathered(tail), upper != batch.reflected,
                                      batch.singles.column(4));
       batch.restore(batch.singles.column(4), x);
     });

@@ -19,8 +19,6 @@ std::uint64_t scramble(std::uint64_t x) {
   return x ^ (x >> 31);
 }
 
-double exponential(Random& random) { return boost::random::exponential_distribution<>()(random); }
-
 }  // namespace
 
 Random::Random(std::uint64_t seed, std::uint64_t stream) {
@@ -30,11 +28,13 @@ Random::Random(std::uint64_t seed, std::uint64_t stream) {
 
 double Random::normal() { return boost::random::normal_distribution<>()(*this); }
 
+double Random::exponential() { return boost::random::exponential_distribution<>()(*this); }
+
 // Marsaglia and Tsang's method, which needs a shape of 1 or more.
 double Random::gamma(double shape) {
   if (shape < 1) {
     const double larger = gamma(shape + 1);
-    return larger * std::exp(-exponential(*this) / shape);
+    return larger * std::exp(-exponential() / shape);
   }
   const double size = shape - 1. / 3;
   const double spread = 1 / std::sqrt(9 * size);
@@ -50,8 +50,8 @@ double Random::gamma(double shape) {
 
 // With tiny shapes both gammas can underflow, so their small factors meet in one exponent.
 double Random::odds(double a, double b) {
-  double exponent = a < 1 ? -exponential(*this) / a : 0;
-  if (b < 1) exponent += exponential(*this) / b;
+  double exponent = a < 1 ? -exponential() / a : 0;
+  if (b < 1) exponent += exponential() / b;
   const double top = gamma(a < 1 ? a + 1 : a);
   const double ratio = top / gamma(b < 1 ? b + 1 : b);
   return exponent == 0 ? ratio : ratio * std::exp(exponent);
@@ -72,8 +72,10 @@ double Random::binomial(double trials, double p) {
   const double ratio = p / (1 - p);
   double term = std::exp(trials * std::log1p(-p));
   double count = 0;
-  for (double left = uniform() - term; left > 0 && term > 0 && count < trials; left -= term) {
+  double left = uniform() - term;
+  while (left > 0 && term > 0 && count < trials) {
     term *= ratio * (trials - count) / (count + 1);
+    left -= term;
     ++count;
   }
   return count;
@@ -107,9 +109,9 @@ double Random::hyperbola(double concentration) {
   for (;;) {
     const double signed_place = kWhole * (2 * uniform() - 1);
     const bool on_top = std::abs(signed_place) < 1;
-    const double place = on_top ? std::abs(signed_place) : 1 + exponential(*this);
+    const double place = on_top ? std::abs(signed_place) : 1 + exponential();
     const double grown = std::expm1(place * width);
-    if (concentration * grown * grown / (2 + 2 * grown) < exponential(*this) + (on_top ? 0 : place))
+    if (concentration * grown * grown / (2 + 2 * grown) < exponential() + (on_top ? 0 : place))
       return std::copysign(place * width, signed_place);
   }
 }

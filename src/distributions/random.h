@@ -32,6 +32,7 @@ class Random {
   double uniform() { return (static_cast<double>(static_cast<std::int64_t>((*this)() >> 12)) + 0.5) * 0x1p-52; }
 
   double normal();
+  double exponential();
   double gamma(double shape);
   double odds(double a, double b);  // x / (1 - x), where x is Beta(a, b)
   double beta(double a, double b) { return 1 / (1 + odds(b, a)); }

@@ -70,8 +70,9 @@ Point average(const Array& x, std::size_t count, const std::function<void(In, st
     Scratch scratch(x.width());
     for (std::size_t first = begin; first < end; first += kBlockRows) {
       const Out block = scratch.view(std::min(kBlockRows, end - first));
-      load_rows(x, first, block);
-      add(block, part);
+      const bool in_place = x.width() == 1 && block.rows == kBlockRows;
+      if (!in_place) load_rows(x, first, block);
+      add(in_place ? In{x.cells().data() + first, kBlockRows} : In(block), part);
     }
   });
   for (double& sum : sums) sum /= static_cast<double>(x.rows());

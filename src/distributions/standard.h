@@ -1,6 +1,8 @@
 // The laws that have vector kernels, each with its two parameters as in laws/law.h.
 #pragma once
 
+#include <cmath>
+
 #include "distributions/definition.h"
 #include "laws/law.h"
 
@@ -34,6 +36,16 @@ struct StandardLaw {
 
 const StandardLaw& standard_law(Standard which);
 const Law& kernel_of(Standard which);
+
+// A logarithm for arguments that come in runs.
+class LastLog {
+ public:
+  double operator()(double x) { return x == x_ ? log_ : log_ = std::log(x_ = x); }
+
+ private:
+  double x_ = 1;
+  double log_ = 0;
+};
 
 // A block of single laws, with room for their points and results.
 class Singles {

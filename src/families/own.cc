@@ -173,12 +173,10 @@ class Own final : public Family {
     std::optional<DevianceFrom> from;
     Point point(p_);
     for (std::size_t row = 0; row < x.rows; ++row) {
-      bool same = from.has_value();
-      for (Index j = 0; j < p_; ++j) {
-        same = same && from->x()[j] == x[j][row];
-        point[j] = mu[j][row];
-      }
-      values[row] = (same ? *from : from.emplace(space_, maps_, row_of(x, row, p_)))(point);
+      const Vector here = row_of(x, row, p_);
+      if (!from || !std::ranges::equal(from->x(), here)) from.emplace(space_, maps_, here);
+      for (Index j = 0; j < p_; ++j) point[j] = mu[j][row];
+      values[row] = (*from)(point);
     }
   }
 
@@ -215,7 +213,7 @@ class Own final : public Family {
   }
 
   Vector point_in(In rows, std::size_t row) const {
-    const Vector value = row_of(rows.from(kValueColumn), row, p_);
+    Vector value = row_of(rows.from(kValueColumn), row, p_);
     if (!info_.counts) return value;
     return rows[kPrecisionColumn][row] == 0 && value.isZero(0) ? middle_ : value / rows[kPrecisionColumn][row];
   }

@@ -62,8 +62,8 @@ Scan scan_strengths(const Problem& problem, const Objective& objective, const Sc
   Scan scan;
   for (;;) {
     Slice next = step_from(slices.back(), kLongStep);
-    for (double step = kLongStep / 2; !next.peak.is_finite() && frame.family->info().own && step > 0.01; step /= 2)
-      next = step_from(slices.back(), step);
+    for (int halvings = 1; !next.peak.is_finite() && frame.family->info().own && halvings < 8; ++halvings)
+      next = step_from(slices.back(), std::ldexp(kLongStep, -halvings));
     const double rise = next.height - slices.back().height;
     scan.rises_to_the_end = !next.peak.is_finite() || std::abs(rise) <= noise_in(next.height);
     if (next.peak.is_finite()) slices.push_back(next);

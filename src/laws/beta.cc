@@ -12,6 +12,8 @@ namespace conjugo::HWY_NAMESPACE {
 namespace {
 
 struct BetaLaw {
+  static constexpr bool kHasTwoShapes = true;
+
   static HWY_INLINE Moments moments(Member law) {
     const Real size = law.first + law.second;
     const Real mean = law.first / size;
@@ -60,6 +62,8 @@ struct BetaLaw {
 };
 
 struct OddsLaw : Odds {
+  static constexpr bool kHasTwoShapes = true;
+
   static HWY_INLINE Moments moments(Member law) {
     const Real mean = law.first / max(law.second - 1, kTiny);
     return {mean, select(law.second > 2, mean * (1 + mean) / (law.second - 2), kInfinity)};

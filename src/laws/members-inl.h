@@ -102,6 +102,10 @@ concept HasShape = requires(Member member, Real shape) {
   { L::with_shape(shape) } -> std::same_as<Member>;
 };
 
+// Or on both, which are shapes.
+template <class L>
+concept HasTwoShapes = L::kHasTwoShapes;
+
 // The guess for a single law is its quantile.
 template <class L>
 concept GuessIsExact = L::kGuessIsExact;

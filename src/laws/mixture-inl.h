@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "laws/quantile-inl.h"
+#include "laws/shape_table-inl.h"
 #include "laws/shortest.h"
 #include "numerics/octave_table.h"
 
@@ -17,13 +18,14 @@ namespace conjugo::HWY_NAMESPACE {
 
 template <LawKernel L>
 class MixtureLaw final : public Law {
+  using Table = std::conditional_t<HasTwoShapes<L>, ShapeTable, OctaveTable>;
   using Ready = Part<decltype(L::tails(Member()))>;
 
  public:
   explicit MixtureLaw(const IntervalOptions& options) : options_(options) {
-    if constexpr (HasShape<L>) {
+    if constexpr (HasShape<L> || HasTwoShapes<L>) {
       if (options.bulk && !options.shortest)
-        table_ = std::make_unique<OctaveTable>([this](In shapes, Out offsets) { solve_shapes(shapes, offsets); });
+        table_ = std::make_unique<Table>([this](In shapes, Out offsets) { solve_shapes(shapes, offsets); });
     }
   }
 
@@ -137,14 +139,18 @@ class MixtureLaw final : public Law {
   void solve_shapes(In shapes, Out offsets) const {
     const Ends ends = wanted(offsets[0], offsets[1]);
     for (Cursor at(shapes.rows); at; ++at) {
-      const Interval offset = solve_single(L::with_shape(at.load(shapes[0])), ends);
+      const auto member = [&]() -> Member {
+        if constexpr (HasShape<L>) return L::with_shape(at.load(shapes[0]));
+        return {at.load(shapes[0]), at.load(shapes[1])};
+      };
+      const Interval offset = solve_single(member(), ends);
       at.store(offsets[0], offset.lower);
       at.store(offsets[1], offset.upper);
     }
   }
 
   void single_intervals(Mixtures laws, double* lower, double* upper) const {
-    if constexpr (HasShape<L>) {
+    if constexpr (HasShape<L> || HasTwoShapes<L>) {
       if (table_) return tabulated_intervals(laws, lower, upper);
     }
     const Ends ends = wanted(lower, upper);
@@ -157,8 +163,10 @@ class MixtureLaw final : public Law {
   void tabulated_intervals(Mixtures laws, double* lower, double* upper) const {
     std::array<double, 3 * kBlockRows> cells;
     const Out block{cells.data(), laws.block.rows};
-    for (Cursor at(block.rows); at; ++at) at.store(block[0], L::shape(Members{laws, at}[0]));
-    table_->evaluate(block, block.from(1));
+    if constexpr (HasShape<L>) {
+      for (Cursor at(block.rows); at; ++at) at.store(block[0], L::shape(Members{laws, at}[0]));
+    }
+    table_->evaluate(HasShape<L> ? In(block) : laws.block.from(1), block.from(1));
     for (Cursor at(block.rows); at; ++at) {
       const Member member = Members{laws, at}[0];
       Interval offset{at.load(block[1]), at.load(block[2])};
@@ -183,7 +191,7 @@ class MixtureLaw final : public Law {
   }
 
   IntervalOptions options_;
-  std::unique_ptr<OctaveTable> table_;
+  std::unique_ptr<Table> table_;
 };
 
 template <LawKernel L>

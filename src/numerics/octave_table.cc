@@ -7,6 +7,7 @@
 
 #include "core/constants.h"
 #include "core/parallel.h"
+#include "numerics/chebyshev.h"
 
 namespace conjugo {
 namespace {
@@ -17,42 +18,16 @@ constexpr std::uint64_t kPieces = (std::bit_cast<std::uint64_t>(0x1p28) >> kShif
 
 double start_of(std::uint64_t piece) { return std::bit_cast<double>((kFirst + piece) << kShift); }
 
-// cosines[n][j] = T_n at the j-th Chebyshev point, and powers[n][i] = the coefficient of u^i in T_n.
-template <std::size_t N>
-struct Chebyshev {
-  std::array<std::array<double, N>, N> cosines{};
-  std::array<std::array<double, N>, N> powers{};
-
-  Chebyshev() {
-    powers[0][0] = powers[1][1] = 1;
-    for (std::size_t n = 0; n < N; ++n) {
-      for (std::size_t j = 0; j < N; ++j) {
-        cosines[n][j] = std::cos(kPi * static_cast<double>(n * (2 * j + 1)) / (2 * N));
-        if (n >= 2) powers[n][j] = (j > 0 ? 2 * powers[n - 1][j - 1] : 0) - powers[n - 2][j];
-      }
-    }
-  }
-
-  static const Chebyshev& get() {
-    static const Chebyshev instance;
-    return instance;
-  }
-};
-
 }  // namespace
 
 OctaveTable::Piece OctaveTable::interpolate(const Piece& values) {
   const auto& chebyshev = Chebyshev<kTerms>::get();
   Piece piece{};
   for (std::size_t f = 0; f < 2; ++f) {
-    std::array<double, kTerms> c{};
-    for (std::size_t n = 0; n < kTerms; ++n) {
-      for (std::size_t j = 0; j < kTerms; ++j)
-        c[n] += values[j][f] * chebyshev.cosines[n][j] * (n > 0 ? 2 : 1) / kTerms;
-      for (std::size_t i = 0; i < kTerms; ++i) piece[i][f] += c[n] * chebyshev.powers[n][i];
-    }
+    const auto [powers, last] = chebyshev.interpolate([&](std::size_t j) { return values[j][f]; });
+    for (std::size_t i = 0; i < kTerms; ++i) piece[i][f] = powers[i];
     // The first term left out is about a thirtieth of the last one kept.
-    if (!(std::abs(c.back()) <= 3e-10 * std::abs(c.front()))) piece[0][f] = kUndefined;
+    if (!(last <= 3e-10 * std::abs(powers[0]))) piece[0][f] = kUndefined;
   }
   return piece;
 }

@@ -20,6 +20,21 @@ double sum_of_log_gaps_on_target(const BesideMean& column) {
   return sum_of_lanes(sum);
 }
 
+Extremes extremes_of_on_target(const std::span<const double>& values) {
+  Real least = kInfinity;
+  Real greatest = -kInfinity;
+  Mask missing = least < greatest;
+  const auto take = [&](Real x) HWY_ATTR {
+    least = min(least, x);
+    greatest = max(greatest, x);
+    missing = missing | is_nan(x);
+  };
+  const std::size_t whole = values.size() / kLanes * kLanes;
+  for (Cursor at(whole); at; ++at) take(at.load(values.data()));
+  for (const double x : values.subspan(whole)) take(x);
+  return any(missing) ? Extremes{kUndefined, kUndefined} : Extremes{min_of_lanes(least), max_of_lanes(greatest)};
+}
+
 void exponentiate_on_target(const std::span<double>& column) {
   for (Cursor at(column.size()); at; ++at) {
     const Real x = at.load(column.data());
@@ -32,4 +47,5 @@ void exponentiate_on_target(const std::span<double>& column) {
 HWY_AFTER_NAMESPACE();
 
 CONJUGO_DISPATCH(double, sum_of_log_gaps, BesideMean)
+CONJUGO_DISPATCH(Extremes, extremes_of, std::span<const double>)
 CONJUGO_DISPATCH(void, exponentiate, std::span<double>)

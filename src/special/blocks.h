@@ -13,6 +13,13 @@ struct BesideMean {
 // The sum of x / mean - 1 - log(x / mean), with all its digits where the values are near the mean.
 double sum_of_log_gaps(const BesideMean&);
 
+// The least and the greatest; NaN if any value is. It reads nothing past the values' end.
+struct Extremes {
+  double least;
+  double greatest;
+};
+Extremes extremes_of(const std::span<const double>&);
+
 // Replaces each value with its exponential.
 void exponentiate(const std::span<double>&);
 

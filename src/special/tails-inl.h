@@ -43,17 +43,16 @@ HWY_INLINE TailValues normal_tails(Real z) {
 }
 
 // The point that the standard normal exceeds with a probability from 1e-300 to 1/2. Hastings's approximation is within
-// 4.5e-4, and two of Halley's steps on the log of the tail leave rounding.
+// 4.5e-4, and six terms of the inverse's Taylor series from there leave rounding.
 inline Real normal_upper_quantile(Real tail) {
   const Real log_tail = log(tail);
   const Real t = sqrt(-2 * log_tail);
-  Real z = t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)));
-  for (int step = 0; step < 2; ++step) {
-    const Real ratio = mills_ratio(z);
-    const Real miss = log(ratio) - 0.5 * z * z - kLogTurn / 2 - log_tail;
-    z += miss * ratio / (1 + 0.5 * miss * (1 - z * ratio));
-  }
-  return select(tail == 0.5, 0, z);
+  const Real z = t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)));
+  const Real u = mills_ratio(z) - exp(log_tail + 0.5 * (z * z + kLogTurn));
+  const Real zz = z * z;
+  const Real high = z * (7 + 6 * zz) * (1. / 24) +
+                    u * ((7 + zz * (46 + 24 * zz)) * (1. / 120) + u * z * (127 + zz * (326 + 120 * zz)) * (1. / 720));
+  return select(tail == 0.5, 0, z + u * (1 + u * (0.5 * z + u * ((1 + 2 * zz) * (1. / 6) + u * high))));
 }
 
 // Beta(a, kHugeShape), times kHugeShape, is Gamma(a) to rounding for any a below 1e17.

@@ -121,7 +121,7 @@ void Accumulator::carry_as_groups(const Binding& binding, const ArrowArray& batc
   std::array<std::size_t, kBlockRows> rows;
   for (std::int64_t begin = 0; begin < batch.length; begin += kBlockRows) {
     std::size_t count = 0;
-    for (std::int64_t row = begin; row < std::min<std::int64_t>(begin + kBlockRows, batch.length); ++row) {
+    for (std::int64_t row = begin; row < std::min(begin + std::int64_t{kBlockRows}, batch.length); ++row) {
       if (!skipped.empty() && skipped.front() == rows_read_ + row) {
         skipped = skipped.subspan(1);
       } else {

@@ -96,3 +96,25 @@ def test_the_examples_print_what_the_docs_show(page):
     assert shown
     for command, lines in shown:
         assert on_terminal(*shlex.split(command)).startswith(lines.removesuffix("...\n"))
+
+
+def test_the_library_examples_print_what_the_docs_show():
+    shown = re.findall(r"^\$ \./dev exec (.*)\n((?:[^`$].*\n)+)", (ROOT / "docs/kagan.md").read_text(), re.MULTILINE)
+    assert len(shown) == 5
+    for program, lines in shown:
+        assert subprocess.check_output([program], text=True) == lines
+
+
+def test_the_theory_page_names_tests_that_exist():
+    sources = "".join(
+        path.read_text() for pattern in ("cli/*.py", "unit/*.cc") for path in (ROOT / "tests").glob(pattern)
+    )
+    page = (ROOT / "docs/theory.md").read_text().split("## Map")[1].split("## Conformance")[0]
+    names = [
+        name
+        for line in page.splitlines()
+        if line.startswith("|")
+        for name in re.findall("`(.*?)`", line.split("|")[-2])
+    ]
+    assert len(names) > 30
+    assert [name for name in names if f"def {name}(" not in sources and f", {name})" not in sources] == []

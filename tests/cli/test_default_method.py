@@ -154,3 +154,16 @@ def test_coverage_in_a_short_simulation():
     moderate = default[:, [0, 1, 4, 5]].mean(axis=1)
     assert np.all((moderate >= 93) & (moderate <= 97))
     assert plug_in.mean() < 75
+
+
+def test_posterior_means_of_the_hyperparameters():
+    y, se = np.array([2.8, 0.8, -0.3, 0.7, -0.1, 3.1, 1.8, 1.2]), np.array([1.5, 1, 1.6, 1.1, 0.9, 1.1, 1, 0.4])
+    means = fit({"y": y, "se": se}, "normal", value="y", se="se").model["posterior_means"]
+    log_strength = np.linspace(-15, 25, 4001)
+    weights = 1 / (np.exp(-log_strength)[:, None] + se**2)
+    centre = weights @ y / weights.sum(1)
+    log_mass = (np.log(weights).sum(1) - np.log(weights.sum(1)) - (weights * (y - centre[:, None]) ** 2).sum(1)) / 2
+    mass = np.exp(log_mass) * stats.logistic.pdf(log_strength, np.log(se**-2).mean() - np.log(8))
+    assert (means["centre"], means["log_strength"]) == approx(
+        (np.average(centre, weights=mass), np.average(log_strength, weights=mass)), abs=1e-3
+    )

@@ -15,7 +15,9 @@ double log_logistic(double z) { return -std::abs(z) - 2 * std::log1p(std::exp(-s
 double itself(double x) { return x; }
 double squared(double x) { return x * x; }
 
-const SamplingModel kLogistic{[](double x, const Point& theta) { return log_logistic(x - theta[0]); }};
+SamplingModel logistic_location() {
+  return {[](double x, const Point& theta) { return log_logistic(x - theta[0]); }};
+}
 
 TEST(Pearson, Coefficients) {
   for (const std::string& name : TheoryCase::named("pearson_type_")) {
@@ -78,11 +80,11 @@ TEST(Adm, IsExactOnAMemberAndReportsItsErrorElsewhere) {
 
 TEST(ProjectedScore, WeightsAndEfficiency) {
   const TheoryCase logistic("projected_score_logistic");
-  const ProjectedScore first = projected_score(moments_under(kLogistic, {itself}), {0});
+  const ProjectedScore first = projected_score(moments_under(logistic_location(), {itself}), {0});
   logistic.expect("lambda", first.weights);
   logistic.expect("projected_information", first.information);
-  logistic.expect("fisher_information", fisher_information(kLogistic, {0}));
-  logistic.expect("efficiency", efficiency(first.information, fisher_information(kLogistic, {0})));
+  logistic.expect("fisher_information", fisher_information(logistic_location(), {0}));
+  logistic.expect("efficiency", efficiency(first.information, fisher_information(logistic_location(), {0})));
 
   const TheoryCase gumbel("projected_score_gumbel");
   const SamplingModel model = SamplingModel::of_formula("m - x - exp(m - x)", {"m"});
@@ -124,6 +126,29 @@ TEST(ProjectedScore, RowsWithTheirOwnCovariatesGiveQuasiLikelihood) {
   known.expect("beta_hat", solve_projected_score({mean, mean}, known.input("y"), {1, 1}).estimate);
   known.expect("beta_hat", quasi_likelihood(known.input("y"), z, {"sqrt", "poisson"}).estimate);
   TheoryCase("glm_pythagoras_log").expect("beta_hat", quasi_likelihood(known.input("y"), z, {"log", "x"}).estimate);
+}
+
+// Against R's glm and sandwich, on a data set that is not in the repository.
+TEST(ProjectedScore, ThePoisonsRegression) {
+  const char* const folder = std::getenv("CONJUGO_SHARED");
+  if (folder == nullptr) GTEST_SKIP() << "CONJUGO_SHARED does not name the folder of reference data";
+  std::ifstream file(std::string(folder) + "/reference/poisons.csv");
+  Row times;
+  Row design;
+  std::string line;
+  for (std::getline(file, line); std::getline(file, line);) {
+    for (const char level : {'2', '3', 'B', 'C', 'D'}) design.push_back(line[0] == level || line[1] == level ? 1 : 0);
+    times.push_back(std::stod(line.substr(line.rfind(',') + 1)));
+  }
+  const auto peer = nlohmann::json::parse(std::ifstream(
+      std::string(folder) + "/reference/expected.json"))["poisons"]["estimating_equations_gamma_inverse_link"];
+  const ScoreFit fit = quasi_likelihood(times, {design, 5}, {"inverse", "gamma"});
+  EXPECT_TRUE(is_close(fit.dispersion, peer["dispersion"], 1e-7));
+  for (std::size_t j = 0; j < 6; ++j) {
+    EXPECT_TRUE(is_close(fit.estimate[j], peer["beta"][j], 1e-9));
+    EXPECT_TRUE(is_close(fit.standard_errors()[j], peer["se_model"][j], 1e-7));
+    EXPECT_TRUE(is_close(fit.sandwich_errors()[j], peer["se_sandwich_HC0"][j], 1e-7));
+  }
 }
 
 TEST(ProjectedScore, StoppingReasons) {
@@ -216,9 +241,9 @@ TEST(Information, TheLinearBound) {
 
 TEST(Information, TheCramerRaoChain) {
   const TheoryCase known("cramer_rao_chain_logistic");
-  known.expect("I_X", 1 / cramer_rao_bound(fisher_information(kLogistic, {0}), 2)[0]);
-  known.expect("I_mean", information_of_sum(kLogistic, {0}, 2));
-  known.expect("inverse_variance", 2 / moments_under(kLogistic, {itself}).covariance({0}, 0)[0]);
+  known.expect("I_X", 1 / cramer_rao_bound(fisher_information(logistic_location(), {0}), 2)[0]);
+  known.expect("I_mean", information_of_sum(logistic_location(), {0}, 2));
+  known.expect("inverse_variance", 2 / moments_under(logistic_location(), {itself}).covariance({0}, 0)[0]);
   // A normal's variance, whose bound is 2 sd^4 / n.
   EXPECT_NEAR(cramer_rao_bound(fisher_information(SamplingModel::of_law("Normal"), {1, 3}), 10, Array{0, 6})[0], 16.2,
               1e-9);
