@@ -59,6 +59,8 @@ set_source_files_properties(src/io/csv_writer.cc PROPERTIES COMPILE_OPTIONS "-Wn
 add_executable(conjugo_bench EXCLUDE_FROM_ALL bench/in_memory.cc)
 add_executable(conjugo_bench_laws EXCLUDE_FROM_ALL bench/laws.cc)
 add_executable(conjugo_coverage EXCLUDE_FROM_ALL tools/coverage.cc)
+add_executable(conjugo_robustness EXCLUDE_FROM_ALL tools/robustness.cc)
+target_link_libraries(conjugo_robustness PRIVATE conjugo conjugo_internal)
 target_link_libraries(conjugo_bench PRIVATE conjugo conjugo_internal)
 target_link_libraries(conjugo_bench_laws PRIVATE conjugo conjugo_internal)
 target_link_libraries(conjugo_coverage PRIVATE conjugo conjugo_internal)

@@ -2,8 +2,9 @@
 //
 //   conjugo_bench FOLDER FAMILY METHOD REPEATS [FLAG=COLUMN]...
 //
-// Each column is a file of raw doubles in FOLDER. With by=, the rows are summarized first and only the fit is timed,
-// because the baseline starts from each group's sums. Prints the seconds of each repeat, then the mean estimate.
+// METHOD is plain, unless it is `default`. Each column is a file of raw doubles in FOLDER. With by=, the rows are
+// summarized first and only the fit is timed, because the baseline starts from each group's sums. Prints the seconds of
+// each repeat, then the mean estimate.
 #include <fmt/format.h>
 
 #include <map>
@@ -36,8 +37,10 @@ void run(const std::vector<std::string>& arguments) {
                             .units = arguments[1] == "von-mises" ? "radians" : ""};
   data.log_marginal = false;  // the baseline does not compute the likelihood's constants either
   if (flags.contains("by")) data.by = {flags["by"]};
+  if (flags.contains("covariates")) data.covariates = {flags["covariates"]};
+  const bool plain = arguments[2] != "default";
   const conjugo::FitOptions options{
-      .method = arguments[2], .plain = true, .results = {.columns = {"estimate", "lower", "upper"}}};
+      .method = plain ? arguments[2] : "bayes", .plain = plain, .results = {.columns = {"estimate", "lower", "upper"}}};
   conjugo::Summary summary(data);
   if (!data.by.empty()) summary.add(table.stream());
 

@@ -1,6 +1,6 @@
 """Times conjugo beside its peers, in one run, and prints Markdown tables.
 
-./dev bench [memory] [files] [others] [targets] [laws[:NAME,...]]
+./dev bench [memory] [files] [extensions] [others] [targets] [laws[:NAME,...]]
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -21,6 +21,7 @@ import baseline
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from statsmodels.discrete.discrete_model import NegativeBinomial
 
 import laws
 
@@ -86,6 +87,35 @@ def target_jobs() -> Iterator[MemoryJob]:
     yield binomial_job("binomial", MILLION, 63)
     yield normal_job("normal", MILLION, 1)
     yield von_mises_job("von Mises", MILLION, 4)
+
+
+def with_covariate(job: MemoryJob, peer: Callable[..., baseline.Fit], size: str) -> MemoryJob:
+    """The baseline has no covariates, so it is spared their cost."""
+    covariate = np.random.default_rng(6).normal(size=MILLION) + 0.3 * job.columns["value"] / job.columns[size]
+    slower = partial(peer, job.columns["value"], job.columns[size], dedupe=False)
+    return MemoryJob(f"{job.name}, one covariate", job.family, job.columns | {"covariates": covariate}, slower)
+
+
+def negative_binomial(counts: Array, exposure: Array) -> baseline.Fit:
+    """statsmodels' fit of the same marginal law, and each group's posterior mean, but no interval."""
+    intercept, alpha = NegativeBinomial(counts, np.ones(len(counts)), exposure=exposure).fit(disp=0).params
+    mean = (1 / alpha + counts) / (np.exp(-intercept) / alpha + exposure)
+    return baseline.Fit({}, mean, mean, mean, 0)
+
+
+def extension_jobs() -> Iterator[MemoryJob]:
+    poisson, binomial = poisson_job("Poisson", MILLION, 3), binomial_job("binomial", MILLION, 63)
+    statsmodels = partial(negative_binomial, poisson.columns["value"], poisson.columns["exposure"])
+    yield replace(poisson, name="Poisson, default, beside statsmodels", peer=statsmodels, method="default")
+    for job in (poisson, binomial, normal_job("normal", MILLION, 1)):
+        yield replace(job, name=f"{job.name}, default", method="default")
+    yield with_covariate(poisson, baseline.gamma_poisson, "exposure")
+    yield with_covariate(binomial, baseline.beta_binomial, "trials")
+    random = np.random.default_rng(7)
+    se = random.uniform(0.5, 2, MILLION)
+    values = random.normal(10 + random.standard_t(3, MILLION), se)
+    peer = partial(baseline.normal, values, se)
+    yield MemoryJob("normal, default, heavy tails", "normal", {"value": values, "se": se}, peer, "default")
 
 
 def other_jobs() -> Iterator[MemoryJob]:
@@ -195,7 +225,7 @@ def print_table(header: list[str], rows: Iterator[str]) -> None:
 
 
 def main() -> None:
-    parts = sys.argv[1:] or ["memory", "files", "others", "targets", "laws"]
+    parts = sys.argv[1:] or ["memory", "files", "extensions", "others", "targets", "laws"]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for part in parts:
@@ -209,7 +239,7 @@ def main() -> None:
                     ["Law", *laws.FUNCTIONS], laws.time_laws(folder, part[5:].split(",") if ":" in part else [])
                 )
             else:
-                jobs = {"memory": target_jobs, "others": other_jobs}[part]()
+                jobs = {"memory": target_jobs, "extensions": extension_jobs, "others": other_jobs}[part]()
                 header = ["Job", "Groups", "conjugo, ms", "Baseline, ms", "Ratio"]
                 print_table(header, (time_in_memory(job, folder) for job in jobs))
 

@@ -25,15 +25,19 @@ struct DataOptions {
   std::vector<std::string> by;  // with none, each row is a group
   bool one_group = false;       // or all rows are one
 
-  // At most one of these five gives the precision. Each names a column; the last may be a number.
+  // At most one of these six gives the precision. Each names a column; the last two may be a number.
   std::string exposure;
   std::string trials;
   std::string se;
   std::string variance;
   std::string precision;
+  std::string df;
 
   std::string weight;  // a column's name or a number
   std::string units;   // of angles: degrees, radians or hours
+
+  std::vector<std::string> covariates;  // columns that move the prior's centre; one of text is a factor
+  std::vector<std::string> factors;     // the same, but factors whatever they hold
 
   bool draws = false;  // each row is a draw of the parameter itself, for `project`
 
@@ -52,9 +56,14 @@ struct ResultOptions {
 
 struct FitOptions {
   std::string method = "bayes";
-  std::string base;        // if given, it must be the family's default
-  bool plain = false;      // one conjugate prior and no automatic extensions of the model
-  std::uint64_t seed = 1;  // picks the subsample that starts the search on a large table
+  std::string base;  // if given, it must be the family's default
+  // The automatic extensions of the default method. `plain` turns off those that are left at "auto".
+  bool plain = false;
+  std::string components = "auto";  // or a number
+  std::string size_trend = "auto";  // on or off
+  std::string dispersion = "auto";  // or off
+  std::string spreads = "auto";     // common or unequal
+  std::uint64_t seed = 1;           // picks the subsample that starts the search on a large table
   ResultOptions results;
 };
 
@@ -67,6 +76,11 @@ struct UpdateOptions {
   bool predictive = false;               // add the mean and interval of a new row
   std::optional<double> next_precision;  // of that row, which implies it
   ResultOptions results;
+};
+
+struct CheckOptions {
+  FitOptions fit;
+  int replicates = 0;  // simulated tables; 0 is enough for about 10,000 intervals
 };
 
 struct ProjectOptions {
@@ -129,6 +143,10 @@ Summary summarize(ArrowArrayStream rows, const DataOptions& data, int threads = 
 Fit fit(const Summary& summary, const FitOptions& options = {});
 Fit fit(ArrowArrayStream rows, const DataOptions& data, const FitOptions& options = {});
 
+// Fits, and then tests the fit: coverage in tables simulated from it, the calibration of groups left out, and the
+// groups that it explains worst.
+Answer check(const Summary& summary, const CheckOptions& options = {});
+
 // Gives each group its posterior under a given prior. Without group columns, a stream's rows are all one group.
 Fit update(const Summary& summary, const UpdateOptions& options);
 Fit update(ArrowArrayStream rows, DataOptions data, const UpdateOptions& options);
@@ -145,6 +163,7 @@ Answer risk(const Summary& summary, const UpdateOptions& options);
 
 // These throw what the verb would throw for the options, and need no rows.
 void validate(const FitOptions& options, const Summary& summary);
+void validate(const CheckOptions& options, const Summary& summary);
 void validate(const UpdateOptions& options, const Summary& summary);
 void validate_risk(const UpdateOptions& options, const Summary& summary);
 

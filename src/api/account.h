@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "conjugo/conjugo.h"
-#include "fit/problem.h"
+#include "fit/whole_fit.h"
 
 namespace conjugo {
 
@@ -13,10 +13,15 @@ inline constexpr const char* kNoConstants =
     "The family has no log_a, so log_marginal leaves out its constants. It compares priors on these rows, and nothing "
     "else.";
 
+inline constexpr const char* kPriorIsMode =
+    "The prior is the mode of a fitted model. These intervals take it for the truth, so they are narrower than that "
+    "fit's.";
+
 // The first few coordinates of the prior's centre, with its units.
 std::string centre_text(const Model& model);
 
-std::string account_of(const Model& model, const Problem& problem, const Learned& learned);
-std::vector<std::string> notices_for(const Fit& fit, const Problem& problem, const Learned& learned);
+std::vector<std::string> choices_in_words(const Model& model, const WholeFit& fit);
+std::string account_of(const Model& model, const WholeFit& fit);
+std::vector<std::string> notices_for(const Fit& result, const WholeFit& fit);
 
 }  // namespace conjugo

@@ -1,28 +1,20 @@
 // The `fit` verb.
-#include <array>
-
 #include "api/account.h"
+#include "api/choices.h"
+#include "api/extensions.h"
 #include "api/prior.h"
 #include "api/results.h"
 #include "api/state.h"
 #include "conjugo/hierarchy.h"
 #include "core/text.h"
-#include "families/integrated.h"
-#include "fit/estimates.h"
-#include "fit/learn.h"
 
 namespace conjugo {
 namespace {
 
-Method method_named(std::string_view name) {
-  static const std::array<std::string, 4> kNames{"bayes", "adm", "ml", "reml"};
-  return static_cast<Method>(choose(name, kNames, "there is no method"));
-}
-
 PosteriorMeans posterior_means(const Model& model, const Design& design) {
   PosteriorMeans means{
       .log_strength = posterior_mean(model, [](const IntegrationNode& node) { return std::log(node.prior.strength); })};
-  if (model.precision_estimated)
+  if (design.precision_mode == PrecisionMode::kEstimated)
     means.precision = posterior_mean(model, [](const IntegrationNode& node) { return node.precision.value_or(0); });
   if (design.family->maps().has_dual) {
     for (std::size_t j = 0; j < design.value.size(); ++j)
@@ -39,29 +31,29 @@ PosteriorMeans posterior_means(const Model& model, const Design& design) {
 }
 
 Fit fit_groups(const Accumulator& data, const FitOptions& options) {
-  Design design = data.design();
-  const bool rebased = design.family->info().own && !options.base.empty();
-  if (rebased) design.family = integrated_family(design.family, base_of(design, options.base));
-  const Method method = method_named(options.method);
+  const Choices choices = choices_of(options, data.design());
   const std::shared_ptr<const GroupTable> table = data.groups();
-  Results results(options.results.columns, kShrinkage, design, *table);
-  const Problem problem(design, table, method != Method::kMl, options.seed);
-  const Learned learned = learn(problem, method);
+  const WholeFit fit = fit_whole(design_for(options, data.design()), table, regressors_of(data, *table), choices);
 
+  Results results(options.results.columns, {}, fit.design, *fit.table);
   const auto estimate_states = [&](EstimateColumns columns) {
-    estimate(*design.family, learned, *problem.groups.states, interval_options(options.results), columns);
+    fit.estimate(interval_options(options.results), columns);
   };
-  if (problem.state_of_group) {
-    results.through_distinct(*problem.groups.states, *problem.state_of_group, estimate_states);
+  if (fit.state_of_group) {
+    results.through_distinct(*fit.groups.states, *fit.state_of_group, estimate_states);
   } else {
     estimate_states(results.estimate_columns());
   }
-  Fit result{to_model(data, *table, learned, options.results.level), results.finish(learned.mode.precision)};
-  result.model.method = options.method;
-  if (method == Method::kBayes) result.model.posterior_means = posterior_means(result.model, design);
-  if (rebased) result.model.base = options.base;
-  result.account = account_of(result.model, problem, learned);
-  result.notices = notices_for(result, problem, learned);
+  Fit result{to_model(data, *table, fit.learned, options.results.level), results.finish(fit.learned.mode.precision)};
+  Model& model = result.model;
+  model.method = options.method;
+  if (choices.method == Method::kBayes && model.components.size() == 1)
+    model.posterior_means = posterior_means(model, fit.design);
+  if (fit.design.family != data.design().family) model.base = options.base;
+  add_extensions(fit, model);
+  model.choices = choices_in_words(model, fit);
+  result.account = account_of(model, fit);
+  result.notices = notices_for(result, fit);
   return result;
 }
 
@@ -79,7 +71,8 @@ void validate(const FitOptions& options, const Summary& summary) {
                      ". The others are for update.");
   }
   if (!options.base.empty()) base_of(design, options.base);
-  method_named(options.method);
+  choices_of(options, design);
+  offered_results(options.results.columns, {}, design);
   validate_results(options.results);
 }
 

@@ -12,6 +12,8 @@
 namespace conjugo {
 namespace {
 
+using Point = std::vector<double>;
+
 constexpr int kFormat = 1;
 
 Json point_json(const std::vector<double>& point) { return point.size() == 1 ? json_number(point[0]) : Json(point); }
@@ -26,12 +28,47 @@ double from_number(const Json& x) {
   return x.is_null() ? kUndefined : x == "inf" ? kInfinity : x == "-inf" ? -kInfinity : x.get<double>();
 }
 
+Point read_point(const Json& point) {
+  Point cells;
+  std::ranges::transform(point.is_array() ? point : Json::array({point}), std::back_inserter(cells), from_number);
+  return cells;
+}
+
+Json to_json(const Coefficient& one) {
+  Json json{{"column", one.column.empty() ? Json() : Json(one.column)}};
+  if (!one.level.empty()) json.update({{"level", one.level}, {"baseline", one.baseline}});
+  if (one.level.empty() && !one.column.empty()) json.update({{"at", one.at}, {"scale", one.scale}});
+  json.update({{"estimate", point_json(one.estimate)},
+               {"sd", point_json(one.sd)},
+               {"lower", point_json(one.lower)},
+               {"upper", point_json(one.upper)}});
+  return json;
+}
+
 Component read_component(const Json& entry) {
-  Component component{entry.value("weight", 1.0), {}, from_number(entry.at("strength"))};
-  const Json& centre = entry.at("centre");
-  std::ranges::transform(centre.is_array() ? centre : Json::array({centre}), std::back_inserter(component.centre),
-                         from_number);
-  return component;
+  return {entry.value("weight", 1.0), read_point(entry.at("centre")), from_number(entry.at("strength"))};
+}
+
+void read_extensions(const Json& json, Model& model) {
+  for (const Json& one : json.value("coefficients", Json::array())) {
+    model.coefficients.push_back({one.at("column").is_null() ? "" : one["column"].get<std::string>(),
+                                  one.value("level", ""), one.value("baseline", ""), one.value("at", 0.0),
+                                  one.value("scale", 1.0), read_point(one.at("estimate")), read_point(one.at("sd")),
+                                  read_point(one.at("lower")), read_point(one.at("upper"))});
+  }
+  if (json.contains("size_trend")) {
+    const Json& trend = json["size_trend"];
+    model.size_trend = {trend.at("centre"), trend.at("strength"), trend.at("at"),
+                        trend.at("scale"),  trend.at("lowest"),   trend.at("highest")};
+  }
+  if (json.contains("spreads")) model.spreads = read_component(json["spreads"]);
+  model.dispersion = json.value("dispersion", 1.0);
+  model.choices = json.value("choices", std::vector<std::string>());
+  const auto positive = [](double x) { return x > 0 && x < kInfinity; };
+  if (!positive(model.dispersion) || (model.size_trend && model.size_trend->lowest > model.size_trend->highest) ||
+      (model.spreads &&
+       !(model.spreads->centre.size() == 1 && positive(model.spreads->centre[0]) && positive(model.spreads->strength))))
+    throw InputError("the model's dispersion, spreads or size trend are not those of a fit.");
 }
 
 Model read_model(const Json& json) {
@@ -47,8 +84,9 @@ Model read_model(const Json& json) {
   for (const Json& entry : json.value("nodes", Json::array())) {
     model.nodes.push_back({entry.at("member"), read_component(entry),
                            entry.contains("precision") ? std::optional(from_number(entry["precision"])) : std::nullopt,
-                           entry.value("spread", std::vector<double>())});
+                           entry.value("spread", std::vector<double>()), entry.value("terms", std::vector<double>())});
   }
+  read_extensions(json, model);
   if (json.contains("family_definition")) model.family_definition = nlohmann::json(json["family_definition"]).dump();
   if (json.contains("variance_prior"))
     model.variance_prior = {json["variance_prior"].at("shape"), json["variance_prior"].at("scale")};
@@ -79,6 +117,7 @@ std::string Model::to_json() const {
             {"log_marginal", json_number(log_marginal)},
             {"components", Json::array()},
             {"coefficients", Json::array()},
+            {"choices", choices},
             {"precision", precision ? json_number(*precision) : Json()},
             {"precision_estimated", precision_estimated},
             {"base", base},
@@ -88,6 +127,14 @@ std::string Model::to_json() const {
             {"rows", rows},
             {"rows_skipped", rows_skipped}};
   for (const Component& component : components) json["components"].push_back(conjugo::to_json(component));
+  for (const Coefficient& coefficient : coefficients) json["coefficients"].push_back(conjugo::to_json(coefficient));
+  if (size_trend) {
+    json["size_trend"] = {{"centre", size_trend->centre}, {"strength", size_trend->strength},
+                          {"at", size_trend->at},         {"scale", size_trend->scale},
+                          {"lowest", size_trend->lowest}, {"highest", size_trend->highest}};
+  }
+  if (dispersion != 1) json["dispersion"] = dispersion;
+  if (spreads) json["spreads"] = conjugo::to_json(*spreads);
   if (!family_definition.empty()) json["family_definition"] = Json::parse(family_definition);
   if (variance_prior) json["variance_prior"] = {{"shape", variance_prior->shape}, {"scale", variance_prior->scale}};
   if (posterior_means) {
@@ -100,6 +147,7 @@ std::string Model::to_json() const {
     Json entry{{"member", node.member}};
     entry.update(conjugo::to_json(node.prior));
     if (node.precision) entry["precision"] = *node.precision;
+    if (!node.terms.empty()) entry["terms"] = node.terms;
     if (!node.spread.empty()) entry["spread"] = node.spread;
     json["nodes"].push_back(std::move(entry));
   }

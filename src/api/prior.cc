@@ -71,7 +71,20 @@ std::optional<Prior> on_link_scale(const Component& prior, const Design& design)
   return inside && prior.strength >= 1 / kLargestNumber ? std::optional(result) : std::nullopt;
 }
 
-Prior checked(const Component& prior, const Design& design) {
+void check_variance_prior(const GivenPrior& given, const VariancePrior& variance, const Design& design) {
+  if (!design.family->info().quadratic() || design.precision_mode != PrecisionMode::kEstimated || !given.base.closed)
+    throw InputError(
+        "a prior on the variance is for normal values of unknown precision. Leave out --base and the flag that gives "
+        "the precision.");
+  for (const double parameter : {given.prior.strength, variance.shape, variance.scale}) {
+    if (!(parameter >= 1 / kLargestNumber && parameter <= kLargestNumber))
+      throw InputError("the prior is not proper: k, a and b must be above 0 and finite.");
+  }
+}
+
+}  // namespace
+
+Prior checked_prior(const Component& prior, const Design& design) {
   if (prior.centre.size() != design.value.size()) {
     throw InputError(fmt::format("the prior's centre must have {}, as in 0.28:0:0.96, and it has {}.",
                                  count_of(std::ssize(design.value), "coordinate"), prior.centre.size()));
@@ -96,22 +109,8 @@ Model matching_model(const UpdateOptions& options, const Design& design) {
     throw InputError("the prior's model was made with another definition of the family.");
   require_same("units", model.units, design.units);
   if (!options.base.empty()) require_same("base", model.base, options.base);
-  if (model.components.size() != 1) throw InputError("the prior's model must have one component.");
   return model;
 }
-
-void check_variance_prior(const GivenPrior& given, const VariancePrior& variance, const Design& design) {
-  if (!design.family->info().quadratic() || design.precision_mode != PrecisionMode::kEstimated || !given.base.closed)
-    throw InputError(
-        "a prior on the variance is for normal values of unknown precision. Leave out --base and the flag that gives "
-        "the precision.");
-  for (const double parameter : {given.prior.strength, variance.shape, variance.scale}) {
-    if (!(parameter >= 1 / kLargestNumber && parameter <= kLargestNumber))
-      throw InputError("the prior is not proper: k, a and b must be above 0 and finite.");
-  }
-}
-
-}  // namespace
 
 Measure base_of(const Design& design, const std::string& text) {
   return measure_of(*design.family, text, design.unit());
@@ -130,7 +129,12 @@ GivenPrior resolve_prior(const UpdateOptions& options, const Design& design) {
   Model model = options.prior.empty() ? matching_model(options, design) : Model{.base = options.base};
   GivenPrior given{.base = base_of(design, model.base), .family = design.family};
   if (!options.prior.empty()) model = parse_prior(options.prior, *design.family, given.base);
-  given.law = given.prior = checked(model.components[0], design);
+  if (!model.is_plain())
+    throw InputError(
+        "this needs one conjugate prior, and the model has more to it. Fit that with --plain and no covariates.");
+  if (design.covariates > 0)
+    throw InputError("the prior has no coefficients, so leave out --covariates and --factors.");
+  given.law = given.prior = checked_prior(model.components[0], design);
   given.variance = model.variance_prior;
   given.precision = design.precision_mode == PrecisionMode::kEstimated ? model.precision : design.common_precision;
   given.was_uncertain = model.method == "bayes" || model.method == "adm";

@@ -25,6 +25,10 @@ Measure base_of(const Design& design, const std::string& text);
 // From a prior under `base` to the same law under the default base; or back, with a direction of -1.
 Component shifted(Component prior, const Base& base, double direction);
 
+// These throw InputError for a prior that is not proper, and for a model of other data than the design's.
+Prior checked_prior(const Component& prior, const Design& design);
+Model matching_model(const UpdateOptions& options, const Design& design);
+
 GivenPrior resolve_prior(const UpdateOptions& options, const Design& design);
 
 }  // namespace conjugo

@@ -24,7 +24,8 @@ Result result_named(std::string_view name) {
 }
 
 Component to_component(const Design& design, const Prior& prior, double weight) {
-  Component component{weight, design.family->unlink(prior.centre), prior.strength};
+  const std::size_t width = design.family->scalar() == nullptr ? prior.centre.size() : 1;
+  Component component{weight, design.family->unlink(std::span(prior.centre).first(width)), prior.strength};
   if (design.family->info().angular()) component.centre[0] = design.from_radians(component.centre[0]);
   return component;
 }
@@ -56,19 +57,30 @@ void require_rows(const Accumulator& data) {
                                             : "every row has an empty or NA number, so none is left.");
 }
 
-Results::Results(const std::vector<std::string>& wanted, Result last, const Design& design, const GroupTable& table)
-    : design_(design), table_(table), stride_(table.states.blocks() * kBlockRows) {
+std::vector<Result> offered_results(const std::vector<std::string>& wanted, const std::vector<Result>& more,
+                                    const Design& design) {
   std::vector<std::string> offered;
   const bool radius = design.family->info().has_radius();
   const bool modes_alone = design.family->scalar() == nullptr && design.family->vector() == nullptr;
-  for (std::size_t result = 0; result <= last; ++result) {
+  for (std::size_t result = 0; result < kResults; ++result) {
     const bool is_interval = result == kSd || result == kLower || result == kUpper;
+    if (result > kShrinkage && std::ranges::count(more, result) == 0) continue;
     if (modes_alone && (is_interval || result == kLogMarginal)) continue;
     if (radius ? !is_interval : result != kRadius) offered.push_back(result_names()[result]);
   }
-  for (const std::string& name : wanted.empty() ? offered : wanted) {
-    choose(name, offered, "here there is no result column");
-    const Result result = wanted_.emplace_back(result_named(name));
+  std::vector<Result> results;
+  for (const std::string& name : wanted.empty() ? offered : wanted)
+    results.push_back(result_named(offered[choose(name, offered, "here there is no result column")]));
+  return results;
+}
+
+Results::Results(const std::vector<std::string>& wanted, const std::vector<Result>& more, const Design& design,
+                 const GroupTable& table)
+    : wanted_(offered_results(wanted, more, design)),
+      design_(design),
+      table_(table),
+      stride_(table.states.blocks() * kBlockRows) {
+  for (const Result result : wanted_) {
     if (result == kRows) {
       rows_ = std::make_shared<Buffer<std::int64_t>>(table.states.rows());
     } else {
@@ -194,10 +206,15 @@ Model to_model(const Accumulator& data, const GroupTable& table, const Learned& 
               .rows_skipped = data.rows_skipped(),
               .adm_information = learned.adm_information};
   if (design.row_precision.column.empty()) model.precision = learned.mode.precision * design.row_precision.constant;
+  if (!learned.mixture.empty()) model.components.clear();
+  for (const auto& [prior, weight] : learned.mixture) model.components.push_back(to_component(design, prior, weight));
   for (std::size_t member = 0; member < learned.members.size(); ++member) {
     for (const auto& [prior, weight] : learned.members[member]) {
       model.nodes.push_back({member, to_component(design, prior, weight),
                              model.precision_estimated ? std::optional(prior.precision) : std::nullopt, prior.spread});
+      Point& terms = model.nodes.back().terms;
+      if (!learned.structure.is_plain()) terms.assign(prior.centre.begin() + 1, prior.centre.end());
+      if (!learned.component_of_member.empty()) terms = {static_cast<double>(learned.component_of_member[member])};
     }
   }
   return model;

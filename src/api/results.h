@@ -34,10 +34,15 @@ IntervalOptions interval_options(const ResultOptions& options);
 // Throws InputError if there is nothing to estimate.
 void require_rows(const Accumulator& data);
 
+// The results of these names; or, with none, all that there are: those up to the shrinkage, and `more`. Throws
+// InputError for a name that is not among them.
+std::vector<Result> offered_results(const std::vector<std::string>& wanted, const std::vector<Result>& more,
+                                    const Design& design);
+
 class Results {
  public:
-  // `last` is the last result that the verb offers.
-  Results(const std::vector<std::string>& wanted, Result last, const Design& design, const GroupTable& table);
+  Results(const std::vector<std::string>& wanted, const std::vector<Result>& more, const Design& design,
+          const GroupTable& table);
 
   double* cells(Result result) const { return numbers_[result] ? numbers_[result]->data() : nullptr; }
   EstimateColumns estimate_columns() const;

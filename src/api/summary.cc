@@ -31,10 +31,11 @@ void resolve_precision(const DataOptions& options, Design& design) {
     const std::string& text;
     PrecisionScale scale = PrecisionScale::kPrecision;
   };
-  const std::array<Flag, 5> flags{{{"exposure", options.exposure},
+  const std::array<Flag, 6> flags{{{"exposure", options.exposure},
                                    {"trials", options.trials},
                                    {"se", options.se, PrecisionScale::kStandardError},
                                    {"variance", options.variance, PrecisionScale::kVariance},
+                                   {"df", options.df, PrecisionScale::kDegreesOfFreedom},
                                    {"precision", options.precision}}};
   const FamilyInfo& info = design.family->info();
   std::vector<std::string> allowed = info.precision_flags;
@@ -57,6 +58,13 @@ void resolve_precision(const DataOptions& options, Design& design) {
     design.row_precision.constant = kCertain;
     return;
   }
+  if (given == nullptr && info.of_variances) {
+    if (!design.has_replicates() || design.keeps_rows) {
+      throw InputError("the variance family takes variances with --df, or unweighted replicate rows with --by.");
+    }
+    design.replicates = make_family("normal");
+    return;
+  }
   if (given == nullptr) {
     if (!info.counts && !design.family->can_estimate_precision()) {
       throw InputError(fmt::format("the {} family needs --precision: {}.", info.name,
@@ -67,7 +75,11 @@ void resolve_precision(const DataOptions& options, Design& design) {
     return;
   }
   design.precision_scale = given->scale;
-  design.row_precision = given == &flags.back() ? column_or_number(given->text, given->name) : Source{given->text};
+  design.row_precision = given >= &flags.back() - 1 ? column_or_number(given->text, given->name) : Source{given->text};
+  if (design.row_precision.column.empty() && given->scale == PrecisionScale::kDegreesOfFreedom) {
+    design.precision_scale = PrecisionScale::kPrecision;
+    design.row_precision.constant /= 2;
+  }
   if (design.row_precision.column.empty() && design.family->can_estimate_precision()) {
     design.precision_mode = PrecisionMode::kCommon;
     design.common_precision = std::exchange(design.row_precision.constant, 1);
@@ -93,6 +105,20 @@ void resolve_units(const DataOptions& options, Design& design) {
   design.units = options.units;
 }
 
+void resolve_covariates(const DataOptions& options, Design& design) {
+  for (const std::string& name : options.covariates)
+    design.carried.push_back(
+        {name, std::ranges::count(options.factors, name) > 0 ? Carried::kFactor : Carried::kEither});
+  for (const std::string& name : options.factors) {
+    if (std::ranges::count(options.covariates, name) == 0) design.carried.push_back({name, Carried::kFactor});
+  }
+  design.covariates = design.carried.size();
+  if (design.covariates > kMostLevels)
+    throw InputError(fmt::format("there are {} covariates, and the limit is {}.", design.covariates, kMostLevels));
+  if (design.covariates > 0 && design.family->scalar() == nullptr && design.family->info().link != Link::kSphere)
+    throw InputError(fmt::format("the {} family takes no covariates.", design.family->info().name));
+}
+
 Design resolve(const DataOptions& options) {
   if (options.value.size() > kMostCoordinates) {
     throw InputError(
@@ -108,7 +134,9 @@ Design resolve(const DataOptions& options) {
                                  any_more ? "at least " : "", count_of(static_cast<std::int64_t>(needed), "column"),
                                  options.value.size()));
   }
-  for (const auto& [flag, names] : {std::pair("by", &options.by), std::pair("value", &options.value)}) {
+  for (const auto& [flag, names] :
+       {std::pair("by", &options.by), std::pair("value", &options.value), std::pair("covariates", &options.covariates),
+        std::pair("factors", &options.factors)}) {
     std::vector<std::string_view> sorted(names->begin(), names->end());
     std::ranges::sort(sorted);
     if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end()) {
@@ -117,6 +145,7 @@ Design resolve(const DataOptions& options) {
   }
   design.draws = options.draws;
   design.keeps_rows = options.keep_rows;
+  resolve_covariates(options, design);
   for (const std::string& name : options.estimates) design.carried.push_back({name});
   design.log_marginal = options.log_marginal && !options.draws;
   design.weight = column_or_number(options.weight, "weight");

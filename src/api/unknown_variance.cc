@@ -13,7 +13,7 @@ Table with_unknown_variance(const UpdateOptions& options, const Design& design, 
   const auto [a, b] = given.variance.value_or(VariancePrior());
   const double k = given.prior.strength;
   const Blocks met = meetings(*design.family, given.prior, groups.states);
-  const Results results(options.results.columns, kLogMarginal, design, groups);
+  const Results results(options.results.columns, {kStrength, kLogMarginal}, design, groups);
   const std::size_t count = met.rows();
   Point shapes(count);
   Point scales(count);

@@ -10,6 +10,7 @@
 
 #include "api/account.h"
 #include "api/columns.h"
+#include "api/extensions.h"
 #include "api/state.h"
 #include "core/parallel.h"
 #include "core/text.h"
@@ -42,7 +43,7 @@ class Updater {
   std::pair<Table, bool> posteriors(const GroupTable& groups, Point& marginals) const {
     marginals.resize(groups.states.blocks() * kBlockRows);
     if (given_.variance) return {with_unknown_variance(options_, design_, given_, groups, marginals.data()), false};
-    const Results results(options_.results.columns, kLogMarginal, design_, groups);
+    const Results results(options_.results.columns, {kStrength, kLogMarginal}, design_, groups);
     const Blocks met = meetings(*design_.family, named_.mode, groups.states);
     log_marginals(under_base_, groups, law_.mode, marginals.data());
     if (design_.family->vector() == nullptr && design_.family->scalar() == nullptr) {
@@ -128,11 +129,7 @@ void add_notices(const GivenPrior& given, const FamilyInfo& info, Fit& result) {
   if (result.model.status == Status::kZeroResultant)
     result.notices.emplace_back(
         "Where the rows and the prior cancel, the posterior is uniform and the estimate is left empty.");
-  if (given.was_uncertain) {
-    result.notices.emplace_back(
-        "The prior is the mode of a fitted model. These intervals take it for the truth, so they are narrower than "
-        "that fit's.");
-  }
+  if (given.was_uncertain) result.notices.emplace_back(kPriorIsMode);
   if (!given.is_proper) {
     result.notices.push_back(fmt::format(
         "The prior is not proper under the base {}, so there is no marginal likelihood. The posteriors are proper.",
@@ -179,6 +176,15 @@ Fit update_groups(const Accumulator& data, const UpdateOptions& options, std::ve
   return result;
 }
 
+// A model that is not plain, where nothing is asked for that needs one conjugate prior.
+std::optional<Model> extended_model(const UpdateOptions& options, const Design& design) {
+  if (options.prior_model.empty() || !options.prior.empty() || options.leave_one_out || options.information ||
+      options.predictive || options.next_precision)
+    return std::nullopt;
+  Model model = matching_model(options, design);
+  return model.is_plain() ? std::nullopt : std::optional(std::move(model));
+}
+
 }  // namespace
 
 Blocks meetings(const Family& family, const Prior& prior, const Blocks& states) {
@@ -208,8 +214,9 @@ Term term_in(const Blocks& meetings, std::size_t group) {
 void validate(const UpdateOptions& options, const Summary& summary) {
   const Design& design = summary.state().accumulator.design();
   validate_results(options.results);
-  const GivenPrior given = resolve_prior(options, design);
   if (!design.log_marginal) throw InputError("update needs a summary with DataOptions::log_marginal.");
+  if (extended_model(options, design)) return;
+  const GivenPrior given = resolve_prior(options, design);
   if (options.leave_one_out && !(design.keeps_rows && design.keyed))
     throw InputError("leaving rows out needs a summary of groups, with DataOptions::keep_rows.");
   if (options.predictive || options.next_precision) next_precision(options, design, given);
@@ -221,6 +228,8 @@ void validate(const UpdateOptions& options, const Summary& summary) {
 Fit update(const Summary& summary, const UpdateOptions& options) {
   validate(options, summary);
   const Accumulator& data = summary.state().accumulator;
+  if (const std::optional<Model> model = extended_model(options, data.design()))
+    return with_labels(data, options.results.threads, [&] { return update_extended(*model, data, options.results); });
   std::vector<std::size_t> group_of_row;
   return with_labels(
       data, options.results.threads, [&] { return update_groups(data, options, group_of_row); }, group_of_row);

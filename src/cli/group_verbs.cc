@@ -32,10 +32,35 @@ void add_group_flags(CLI::App& command, DataOptions& data) {
   command.add_option("--trials", data.trials, "The number of trials")->type_name("COL");
   command.add_option("--se", data.se, "Each value's standard error")->type_name("COL");
   command.add_option("--variance", data.variance, "Each value's sampling variance")->type_name("COL");
+  command.add_option("--df", data.df, "Each variance's degrees of freedom")->type_name("COL|NUMBER");
   command
       .add_option("--precision", data.precision,
                   "The precision, for any family. Left out, it is 1 for counts, and else is estimated from replicates")
       ->type_name("COL|NUMBER");
+}
+
+void add_covariate_flags(CLI::App& command, DataOptions& data) {
+  add_list(command, "--covariates", data.covariates,
+           "Columns that describe a group and move its prior's centre; text is a factor");
+  add_list(command, "--factors", data.factors, "The same, but factors even if they hold numbers");
+}
+
+void add_learning_flags(CLI::App& command, Command& shared, FitOptions& options) {
+  command.option_defaults()->group("The prior");
+  add_covariate_flags(command, shared.data);
+  add_base(command, shared);
+  command.add_option("--method", options.method, "bayes, adm, ml or reml")->type_name("NAME")->capture_default_str();
+  command.add_option("--components", options.components, "How many conjugate laws the prior mixes")
+      ->type_name("auto|N");
+  command.add_option("--size-trend", options.size_trend, "Whether a group's size moves its prior")
+      ->type_name("auto|on|off");
+  command.add_option("--dispersion", options.dispersion, "Whether to rescale where replicate rows vary too much")
+      ->type_name("auto|off");
+  command.add_option("--spreads", options.spreads, "Whether each group has a spread of its own")
+      ->type_name("auto|common|unequal");
+  command.add_flag("--plain", options.plain, "Turn off each of these four that is left at auto");
+  command.add_option("--seed", options.seed, "Picks the subsamples of a large table, and any random draws")
+      ->type_name("N");
 }
 
 CLI::App& add_verb(CLI::App& app, const std::string& name, const std::string& description, Command& shared) {
@@ -86,18 +111,36 @@ void add_fit(CLI::App& app, Command& shared) {
   command.footer(kExamples);
   add_group_flags(command, shared.data);
   add_estimate_flags(command, shared);
-  command.option_defaults()->group("The prior");
-  add_base(command, shared);
-  command.add_option("--method", options->method, "bayes, adm, ml or reml")->type_name("NAME")->capture_default_str();
-  command.add_flag("--plain", options->plain, "One conjugate prior, with no automatic extensions");
-  command.add_option("--seed", options->seed, "Picks the subsample that starts the search on a large table")
-      ->type_name("N");
+  add_learning_flags(command, shared, *options);
   command.callback([&shared, options] {
     options->base = shared.base;
     options->results = shared.results;
     shared.data.log_marginal = !shared.model.empty();
     shared.on_summary([&](const Summary& empty) { validate(*options, empty); },
                       [&](const Summary& summary) { return shared.answer(fit(summary, *options)); });
+  });
+}
+
+void add_check(CLI::App& app, Command& shared) {
+  const auto options = std::make_shared<CheckOptions>();
+  CLI::App& command = add_verb(
+      app, "check", "Test a fit: its coverage in simulation, and how well it predicts groups left out", shared);
+  command.footer("Example:\n  conjugo check sites.csv --family poisson --by site --value cases --exposure years");
+  add_group_flags(command, shared.data);
+  add_output(command, shared);
+  command.add_option("--level", shared.results.level, "The probability in each interval")
+      ->type_name("P")
+      ->capture_default_str();
+  command
+      .add_option("--replicates", options->replicates,
+                  "How many tables to simulate; the default gives about 10,000 intervals")
+      ->type_name("N");
+  add_learning_flags(command, shared, options->fit);
+  command.callback([&shared, options] {
+    options->fit.base = shared.base;
+    options->fit.results = shared.results;
+    shared.on_summary([&](const Summary& empty) { validate(*options, empty); },
+                      [&](const Summary& summary) { return check(summary, *options); });
   });
 }
 
@@ -116,6 +159,7 @@ void add_update(CLI::App& app, Command& shared) {
                    "One line for each row: its group without it, and how well that predicts it");
   command.add_flag("--information", options->information, "Add the information that the prior contributed");
   add_prior_flags(command, shared, *options);
+  add_covariate_flags(command, shared.data);
   command.callback([&shared, options] {
     prepare(*options, shared);
     shared.on_summary([&](const Summary& empty) { validate(*options, empty); },
@@ -173,6 +217,7 @@ void add_project(CLI::App& app, Command& shared) {
 void add_group_verbs(CLI::App& app, Command& shared) {
   app.footer(kExamples);
   add_fit(app, shared);
+  add_check(app, shared);
   add_update(app, shared);
   add_risk(app, shared);
   add_project(app, shared);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <span>
 
 #include "core/buffer.h"
 
@@ -61,6 +62,12 @@ class Blocks {
 
   void copy_row(std::size_t row, const Blocks& source, std::size_t source_row) {
     for (std::size_t j = 0; j < width_; ++j) at(row, j) = source.at(source_row, j);
+  }
+
+  Blocks gathered(std::span<const std::size_t> rows) const {
+    Blocks result(width_, rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) result.copy_row(i, *this, rows[i]);
+    return result;
   }
 
  private:

@@ -24,7 +24,9 @@ struct Binomial : Counts {
                              return Point{precision, strength * centre, strength * (1 - centre)};
                            }},
             .counts = true,
-            .uninformative_size = 1};
+            .uninformative_size = 1,
+            .scatter = Scatter::kPearson,
+            .variance_bend = -1};
   }
 
   static Maps maps() {

@@ -2,6 +2,7 @@
 #include "families/family.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/constants.h"
 
@@ -21,6 +22,12 @@ std::vector<double> add_pairs(const Family& family, In first, In second) {
   }
   family.absorb(second, log_base.data(), records.data());
   return cells;
+}
+
+Prior prior_in(RowPriors priors, std::size_t row) {
+  return {{priors.block[RowPriors::kCentre][row]},
+          std::exp(priors.block[RowPriors::kLogStrength][row]),
+          priors.block[RowPriors::kPrecision][row]};
 }
 
 }  // namespace
@@ -91,6 +98,42 @@ void Family::meet(const Prior& prior, In states, Out meetings) const {
     meetings[kMetResidual][row] = prior.precision * record[width + kResidualColumn];
   }
   raw(sums, meetings.from(kMetMode));
+}
+
+// A state is a size and a length about a centre, or else it is that of one row at the raw estimate.
+void Family::rescale(In states, const double* factors, Out scaled) const {
+  if (info().curved() || info().has_radius()) {
+    for (std::size_t j = 0; j < shape().state; ++j) {
+      for (std::size_t i = 0; i < states.rows; ++i) scaled[j][i] = states[j][i] * (j < 2 ? factors[i] : 1);
+    }
+    return;
+  }
+  BlockColumn points;
+  BlockColumn sizes;
+  raw(states, {points.data(), states.rows});
+  for (std::size_t i = 0; i < states.rows; ++i) {
+    sizes[i] = states[0][i] * factors[i];
+    if (sizes[i] == 0) points[i] = 1;
+  }
+  lift_points({points.data(), states.rows}, sizes.data(), scaled);
+}
+
+void ScalarFamily::row_terms(RowPriors priors, In states, Out terms) const {
+  for (std::size_t row = 0; row < states.rows; ++row) {
+    std::array<double, Sums::size(3)> cells{};
+    const Sums sums{cells, 3};
+    add_log_marginal(prior_in(priors, row), {states.data + row, 1}, nullptr, true, sums);
+    terms[kTermValue][row] = sums.value();
+    for (std::size_t i = 0, second = kSS; i < 3; ++i) {
+      terms[kS + i][row] = sums.gradient(i);
+      for (std::size_t j = i; j < 3; ++j) terms[second++][row] = sums.hessian(i, j);
+    }
+  }
+}
+
+void ScalarFamily::row_posteriors(RowPriors priors, In states, Out parameters) const {
+  for (std::size_t row = 0; row < states.rows; ++row)
+    posterior(prior_in(priors, row), {states.data + row, 1}, {parameters.data + row, 1});
 }
 
 Normaliser Family::normaliser(double precision) const {

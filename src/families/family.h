@@ -55,6 +55,13 @@ struct NamedPredictive {
   Point (*parameters)(double centre, double strength, double precision) = nullptr;
 };
 
+// What shows that a group's rows vary more than a known precision allows.
+enum class Scatter {
+  kNothing,
+  kDeviance,  // twice the residual is a chi-square
+  kPearson,
+};
+
 struct FamilyInfo {
   std::string name;
   std::string data;         // what it suits, for people
@@ -71,9 +78,14 @@ struct FamilyInfo {
   bool precision_has_units = false;
   double period = 1;              // of an angle, in full turns
   double uninformative_size = 0;  // groups no larger than this say nothing about the strength
-  bool own = false;               // a user's
-  bool has_constants = true;      // a(x; precision) is known
-  std::string definition;         // a user's family file
+  // The strength follows this power of the centre, so that covariates leave the prior's shape alone.
+  double strength_power = 0;
+  Scatter scatter = Scatter::kNothing;
+  double variance_bend = 0;   // the coefficient of mu^2 in a quadratic variance function
+  bool of_variances = false;  // a value is a sample variance, with half its degrees of freedom as its precision
+  bool own = false;           // a user's
+  bool has_constants = true;  // a(x; precision) is known
+  std::string definition;     // a user's family file
 
   bool periodic() const { return link == Link::kAngle; }
   bool angular() const { return periodic() && !own; }  // values and centres are in radians, and users give units
@@ -106,12 +118,22 @@ std::optional<RowError> out_of_range(In rows, std::size_t row, std::size_t value
 enum LedgerColumn : std::size_t { kLogBaseColumn, kResidualColumn, kRowsColumn, kLedgerWidth };
 
 struct Prior {
-  std::vector<double> centre;  // on the link scale
+  std::vector<double> centre;  // on the link scale; in a fit of one coordinate, the terms of its `Structure` follow
   double strength = 0;
-  double precision = 1;  // a common precision, which multiplies every state
-  std::vector<double>
-      spread;  // how uncertain a centre of many coordinates is, in its family's terms; empty if it is not
+  double precision = 1;        // a common precision, which multiplies every state
+  std::vector<double> spread;  // how uncertain `centre` is: a covariance, or in a vector family's terms; or empty
 };
+
+// A prior for each row of a block.
+struct RowPriors {
+  enum Column : std::size_t { kCentre, kLogStrength, kPrecision, kColumns };
+
+  In block;
+  bool uniform = false;  // every row is the same
+};
+
+// A log marginal likelihood and its derivatives in s = log strength, t = log precision and u = centre.
+enum TermColumn : std::size_t { kTermValue, kS, kT, kU, kSS, kST, kSU, kTT, kTU, kUU, kTermColumns };
 
 struct PriorNode {
   Prior prior;
@@ -231,6 +253,9 @@ class Family {
   // As `lift`, for points with these strengths.
   void lift_points(In points, const double* strengths, Out states, double* log_base = nullptr) const;
 
+  // Multiplies the precision of each state's rows by its factor.
+  void rescale(In states, const double* factors, Out scaled) const;
+
   Normaliser normaliser(double precision) const;
 
   // A centre has as many coordinates as a value; on the link scale it may have more.
@@ -253,6 +278,10 @@ class ScalarFamily : public Family {
 
   // The parameters of each group's `posterior_law`.
   virtual void posterior(const Prior& prior, In states, Out parameters) const = 0;
+
+  // The same two, where each group has a prior of its own.
+  virtual void row_terms(RowPriors priors, In states, Out terms) const;
+  virtual void row_posteriors(RowPriors priors, In states, Out parameters) const;
 };
 
 // One round of the search for a centre of many coordinates.
@@ -276,8 +305,9 @@ class VectorFamily : public Family {
   // Moves the centre towards the likeliest; or, to `integrate` it out, the centre and its spread towards its posterior.
   virtual CentreStep step_centre(Prior& prior, std::span<const double> sums, bool integrate) const = 0;
 
-  // A function that fills in a block of groups' results, all but the shrinkage.
-  using Estimator = std::function<void(std::span<const MemberNodes>, In states, EstimateColumns)>;
+  // A function that fills in a block of groups' results, all but the shrinkage. `shares` has a column for each member,
+  // which multiplies the weights of its nodes.
+  using Estimator = std::function<void(std::span<const MemberNodes>, In shares, In states, EstimateColumns)>;
   virtual Estimator estimator(const IntervalOptions& options) const = 0;
 };
 

@@ -25,7 +25,9 @@ struct Secant : Natural<SecantDeviance, AsinhLink> {
             .data = "signed amounts whose spread and skew grow with their mean",
             .prior = "Pearson IV",
             .bases = {{"mean"}, {"mu", 0, -2}},
-            .posterior_law = pearson_iv_law};
+            .posterior_law = pearson_iv_law,
+            .scatter = Scatter::kPearson,
+            .variance_bend = 1};
   }
 
   static Maps maps() {

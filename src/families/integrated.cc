@@ -30,15 +30,15 @@ struct Pull {
 // Beyond some strength a marginal likelihood is a series in 1 / strength. From its two derivatives there, this gives it
 // where 1 / strength has fallen to `share` of that.
 Terms extrapolated(Terms at, double share) {
-  constexpr Index kS = Sums::kStrength;
-  const double square = (at.second(kS, kS) + at.first[kS]) / 2;
-  const double linear = -at.first[kS] - 2 * square;
+  constexpr Index kAlong = Sums::kStrength;
+  const double square = (at.second(kAlong, kAlong) + at.first[kAlong]) / 2;
+  const double linear = -at.first[kAlong] - 2 * square;
   at.value += linear * (share - 1) + square * (share * share - 1);
-  at.first += (1 - share) * at.second.col(kS);
-  at.second.row(kS) *= share;
-  at.second.col(kS) *= share;
-  at.first[kS] = -share * (linear + 2 * square * share);
-  at.second(kS, kS) = share * (linear + 4 * square * share);
+  at.first += (1 - share) * at.second.col(kAlong);
+  at.second.row(kAlong) *= share;
+  at.second.col(kAlong) *= share;
+  at.first[kAlong] = -share * (linear + 2 * square * share);
+  at.second(kAlong, kAlong) = share * (linear + 4 * square * share);
   return at;
 }
 

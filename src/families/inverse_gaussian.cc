@@ -17,7 +17,9 @@ struct InverseGaussian : Natural<InverseGaussianDeviance> {
             .prior = "size-biased normal on 1/mean",
             .bases = {{"mean"}},
             .posterior_law = inverse_gaussian_mean_law,
-            .precision_has_units = true};
+            .precision_has_units = true,
+            .strength_power = 1,
+            .scatter = Scatter::kDeviance};
   }
 
   static Maps maps() {

@@ -6,7 +6,6 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
-#include <ranges>
 
 #include "core/constants.h"
 #include "core/parallel.h"
@@ -293,11 +292,15 @@ CentreStep ManifoldFamily::step_centre(Prior& prior, std::span<const double> sum
 
 // A node's posterior has a mean h of some length along some centre. The estimate is the direction of their sum. About
 // it, each member is taken for the law with the same mean deviance.
-void ManifoldFamily::estimate(std::span<const MemberNodes> members, In states, EstimateColumns out,
+void ManifoldFamily::estimate(std::span<const MemberNodes> members, In shares, In states, EstimateColumns out,
                               Out mixtures) const {
   const double sign = manifold_.sign();
   std::vector<const PriorNode*> nodes;
-  for (const PriorNode& node : members | std::views::join) nodes.push_back(&node);
+  std::vector<const double*> share_of_node;
+  for (std::size_t j = 0; j < members.size(); ++j) {
+    for (const PriorNode& node : members[j]) nodes.push_back(&node);
+    share_of_node.resize(nodes.size(), shares[j]);
+  }
 
   // Per node: the length of the centre's own mean, then for each group the posterior's length over its total, and gap.
   std::vector<Spread> centres;
@@ -332,7 +335,7 @@ void ManifoldFamily::estimate(std::span<const MemberNodes> members, In states, E
       lengths[n] = prior.strength * centres[n].length;
       add(lengths[n], mode_of(n), prior.precision * states[kLength][row], own);
       lengths[n] *= scales[row * nodes.size() + n];
-      add(mean_length, mean, nodes[n]->weight * lengths[n], mode_of(n));
+      add(mean_length, mean, nodes[n]->weight * share_of_node[n][row] * lengths[n], mode_of(n));
     }
     values_of(mean, values);
     for (std::size_t j = 0; out.estimate != nullptr && j < values_; ++j) {
@@ -349,7 +352,7 @@ void ManifoldFamily::estimate(std::span<const MemberNodes> members, In states, E
         gap += node.weight * (gaps[row * nodes.size() + n++] + turned);
       }
       const Out member = mixtures.from(Mixtures::kColumns * j);
-      member[0][row] = weight;
+      member[0][row] = weight * shares[j][row];
       member[1][row] = length / weight;
       member[2][row] = gap / weight;
     }
@@ -357,10 +360,11 @@ void ManifoldFamily::estimate(std::span<const MemberNodes> members, In states, E
 }
 
 VectorFamily::Estimator ManifoldFamily::estimator(const IntervalOptions& options) const {
-  return [this, caps = law().caps(options)](std::span<const MemberNodes> members, In states, EstimateColumns out) {
+  return [this, caps = law().caps(options)](std::span<const MemberNodes> members, In shares, In states,
+                                            EstimateColumns out) {
     Scratch scratch(Mixtures::kColumns * members.size());
     const Out mixtures = scratch.view(states.rows);
-    estimate(members, states, out, mixtures);
+    estimate(members, shares, states, out, mixtures);
     if (out.radius == nullptr) return;
     for (std::size_t j = 0; j < members.size(); ++j) {
       const Out member = mixtures.from(Mixtures::kColumns * j);

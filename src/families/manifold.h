@@ -58,7 +58,7 @@ class ManifoldFamily : public VectorFamily {
   double add(double& length, std::span<double> centre, double other_length, std::span<const double> other) const;
   double add_state(std::span<double> total, In states, std::size_t row, std::span<double> scratch) const;
   Meetings compare(const Prior& prior, In states) const;
-  void estimate(std::span<const MemberNodes> members, In states, EstimateColumns out, Out mixtures) const;
+  void estimate(std::span<const MemberNodes> members, In shares, In states, EstimateColumns out, Out mixtures) const;
 
   Manifold manifold_;
   std::size_t values_;

@@ -180,9 +180,10 @@ class Multinomial final : public VectorFamily {
   }
 
   Estimator estimator(const IntervalOptions& options) const override {
-    return
-        [this, law = std::shared_ptr(beta_law(options))](std::span<const MemberNodes> members, In states,
-                                                         EstimateColumns out) { estimate(*law, members, states, out); };
+    return [this, law = std::shared_ptr(beta_law(options))](std::span<const MemberNodes> members, In shares, In states,
+                                                            EstimateColumns out) {
+      estimate(*law, members, shares, states, out);
+    };
   }
 
   std::vector<double> link(std::span<const double> centre) const override {
@@ -225,7 +226,7 @@ class Multinomial final : public VectorFamily {
 
   // One cell's share is beta. The centre's uncertainty adds to its variance. A precision is never estimated, so a
   // member with several nodes is there to be merged.
-  void estimate(const Law& law, std::span<const MemberNodes> members, In states, EstimateColumns out) const {
+  void estimate(const Law& law, std::span<const MemberNodes> members, In shares, In states, EstimateColumns out) const {
     const std::size_t count = std::max(members.size(), members[0].size());
     Scratch scratch(Mixtures::kColumns * (count + 1));
     const Out parts = scratch.view(states.rows);
@@ -242,7 +243,7 @@ class Multinomial final : public VectorFamily {
           const Real added =
               prior.spread.empty() ? 0 : min(prior.strength * prior.spread[j] * prior.strength / (a * b), 0.999);
           const Real kept = (1 - added) / (1 + added * total);
-          at.store(part[0], weight);
+          at.store(part[0], weight * at.load(shares[members.size() == 1 ? 0 : n]));
           at.store(part[1], a * kept);
           at.store(part[2], b * kept);
         }

@@ -23,7 +23,9 @@ struct NegativeBinomial : Natural<NegativeBinomialDeviance> {
                            [](double centre, double strength, double precision) {
                              return Point{precision, strength * centre, strength + 1};
                            }},
-            .counts = true};
+            .counts = true,
+            .scatter = Scatter::kPearson,
+            .variance_bend = 1};
   }
 
   static Maps maps() {

@@ -27,7 +27,8 @@ struct Normal {
                              return Point{centre, std::sqrt(1 / strength + 1 / precision)};
                            }},
             .link = Link::kGaussian,
-            .precision_has_units = true};
+            .precision_has_units = true,
+            .scatter = Scatter::kDeviance};
   }
 
   static Maps maps() {

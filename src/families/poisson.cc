@@ -23,7 +23,9 @@ struct Poisson : Counts {
                            [](double centre, double strength, double precision) {
                              return Point{precision * centre, strength * centre};
                            }},
-            .counts = true};
+            .counts = true,
+            .strength_power = -1,
+            .scatter = Scatter::kPearson};
   }
 
   static Maps maps() {

@@ -124,6 +124,24 @@ class KernelFamily final : public ScalarFamily {
     }
   }
 
+  void row_terms(RowPriors priors, In states, Out terms) const override {
+    auto prepared = F::prepare(load(Cursor(states.rows), priors));
+    for (Cursor at(states.rows); at; ++at) {
+      if (at.row > 0 && !priors.uniform) prepared = F::prepare(load(at, priors));
+      const Terms one = F::log_marginal(prepared, load(at, states));
+      const std::array all{one.value, one.s, one.t, one.u, one.ss, one.st, one.su, one.tt, one.tu, one.uu};
+      for (std::size_t j = 0; j < kTermColumns; ++j) at.store(terms[j], all[j]);
+    }
+  }
+
+  void row_posteriors(RowPriors priors, In states, Out parameters) const override {
+    for (Cursor at(states.rows); at; ++at) {
+      const Member law = F::posterior(F::prepare(load(at, priors)), load(at, states));
+      at.store(parameters[0], law.first);
+      at.store(parameters[1], law.second);
+    }
+  }
+
   void log_marginals(const Prior& prior, In states, double* values) const override {
     const auto prepared = F::prepare(broadcast(prior));
     for (Cursor at(states.rows); at; ++at) at.store(values, F::log_marginal(prepared, load(at, states)).value);
@@ -137,6 +155,10 @@ class KernelFamily final : public ScalarFamily {
     State<F> state;
     for (std::size_t j = 0; j < F::kWidth; ++j) state[j] = at.load(states[j]);
     return state;
+  }
+  static HWY_INLINE Hyperparameters load(Cursor at, RowPriors priors) {
+    return {at.load(priors.block[RowPriors::kCentre]), exp(at.load(priors.block[RowPriors::kLogStrength])),
+            at.load(priors.block[RowPriors::kPrecision])};
   }
   static HWY_INLINE OneState<F> one_state(In states, std::size_t row) {
     OneState<F> state;

@@ -18,7 +18,9 @@ struct Tweedie : Natural<TweedieDeviance> {
             .bases = {{"mean"}},
             .posterior_law = tweedie_mean_law,
             .has_atom = true,
-            .precision_has_units = true};
+            .precision_has_units = true,
+            .strength_power = -0.5,
+            .scatter = Scatter::kPearson};
   }
 
   static Maps maps() {

@@ -34,7 +34,8 @@ Learned learn_adm(const Problem& problem) {
   require_maximum(frame, mode);
   const double sd = 1 / std::sqrt(information);
   const Expansion at_mode = likelihood(mode.x);
-  Learned learned{.mode = frame.prior_at(mode.x), .log_marginal = at_mode.value};
+  Learned learned{.mode = frame.prior_at(mode.x, frame.covariance_at(at_mode, frame.centre())),
+                  .log_marginal = at_mode.value};
   if (sd <= kPlugInSd) {
     learned.members = {{{learned.mode, 1}}};
     return learned;

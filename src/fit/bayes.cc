@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fit/hyperprior.h"
 #include "fit/learn.h"
 #include "fit/scan.h"
 #include "fit/slices.h"
@@ -9,28 +10,6 @@
 
 namespace conjugo {
 namespace {
-
-void add_other_hyperpriors(const Family& family, const Prior& prior, Sums sums) {
-  if (family.scalar() != nullptr) family.scalar()->add_centre_prior(prior, sums);
-  sums.add(log_precision_prior(family.info(), prior.precision), Sums::kPrecision);
-}
-
-// strength / (strength + reference_size / 8) is uniform, so alpha - log 8 has the logistic density.
-Objective with_hyperprior(const Frame& frame, Objective likelihood) {
-  return [frame, likelihood = std::move(likelihood)](const Vector& x) {
-    const Expansion rest =
-        frame.expand(x, [&](const Prior& prior, Sums sums) { add_other_hyperpriors(*frame.family, prior, sums); });
-    Expansion at = likelihood(x);
-    const double a = x[0] - std::log(8);
-    const double slope = -std::tanh(a / 2);
-    at.value += rest.value - std::abs(a) - 2 * std::log1p(std::exp(-std::abs(a)));
-    at.gradient += rest.gradient;
-    at.hessian += rest.hessian;
-    at.gradient[0] += slope;
-    at.hessian(0, 0) -= (1 - slope * slope) / 2;
-    return at;
-  };
-}
 
 Expansion climb(const Frame& frame, const Groups& groups, const Vector& from, double tolerance) {
   const Objective posterior = with_hyperprior(frame, marginal_likelihood(frame, groups));
@@ -137,7 +116,7 @@ bool keeps_centres_apart(const Problem& problem, const Slice& slice) {
   // It takes ten to twenty times as long. Among many groups, only rare events leave the centre so uncertain and so
   // skewed.
   const std::size_t most_rows = problem.frame.family->info().counts ? 4 * kSmallTable : kBlockRows;
-  if (problem.groups.rows() > most_rows) return false;
+  if (problem.groups.rows() > most_rows || problem.frame.first_gaussian() == problem.frame.centre()) return false;
   if (is_narrow(problem.frame, slice.peak, problem.frame.centre(), 0.2)) return false;
   const double size = problem.survey.total_size / problem.survey.groups;
   return problem.survey.total_size / (size + problem.frame.reference_size * std::exp(-slice.peak.x[0])) > 0.4;
@@ -172,21 +151,13 @@ std::vector<MemberNodes> to_members(const Problem& problem, const std::vector<Sl
 
 }  // namespace
 
-LogDensity log_precision_prior(const FamilyInfo& info, double precision) {
-  if (info.precision_has_units) return {};
-  const double rest = 1 / (1 + precision);
-  return {-std::log1p(1 / precision), rest, -precision * rest * rest};
-}
-
 Learned learn_bayes(const Problem& problem) {
   const Frame& frame = problem.frame;
   const std::vector<Expansion> peaks = find_peaks(problem);
   const Expansion& peak = peaks.front();
   if (peaks.size() == 1 && ridge_along(peak, 0).sd <= kPlugInSd) {
-    const Objective hyperprior =
-        with_hyperprior(frame, [&](const Vector& x) { return frame.expand(x, [](const Prior&, Sums) {}); });
-    const Prior mode = frame.prior_at(peak.x);
-    return {.mode = mode, .log_marginal = peak.value - hyperprior(peak.x).value, .members = {{{mode, 1}}}};
+    const Prior mode = frame.prior_at(peak.x, frame.covariance_at(peak, frame.centre()));
+    return {.mode = mode, .log_marginal = peak.value - hyperprior(frame, peak.x).value, .members = {{{mode, 1}}}};
   }
 
   Objective likelihood = marginal_likelihood(frame, problem.groups);

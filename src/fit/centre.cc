@@ -8,7 +8,21 @@
 namespace conjugo {
 namespace {
 
-CentreStep step_once(const VectorFamily& family, const Groups& groups, Prior& prior, bool integrate) {
+// The slopes are differenced, so the centre must be far closer than the value alone would need.
+CentreStep settle(const VectorFamily& family, const Groups& groups, Prior& prior, bool integrate) {
+  constexpr int kMostSteps = 300;
+  CentreStep step = step_centre(family, groups, prior, integrate);
+  for (int steps = 0; steps < kMostSteps && step.move > 1e-18; ++steps) {
+    const double last_move = step.move;
+    step = step_centre(family, groups, prior, integrate);
+    if (step.move < 1e-10 && step.move >= last_move) break;  // rounding has the last word
+  }
+  return step;
+}
+
+}  // namespace
+
+CentreStep step_centre(const VectorFamily& family, const Groups& groups, Prior& prior, bool integrate) {
   std::vector<double> sums(family.centre_sums());
   const std::size_t chunk = std::max<std::size_t>(1, 2 * kChunkBlocks / groups.states->width());
   add_chunks(groups.states->blocks(), chunk, sums, [&](std::size_t begin, std::size_t end, std::span<double> part) {
@@ -17,20 +31,6 @@ CentreStep step_once(const VectorFamily& family, const Groups& groups, Prior& pr
   });
   return family.step_centre(prior, sums, integrate);
 }
-
-// The slopes are differenced, so the centre must be far closer than the value alone would need.
-CentreStep settle(const VectorFamily& family, const Groups& groups, Prior& prior, bool integrate) {
-  constexpr int kMostSteps = 300;
-  CentreStep step = step_once(family, groups, prior, integrate);
-  for (int steps = 0; steps < kMostSteps && step.move > 1e-18; ++steps) {
-    const double last_move = step.move;
-    step = step_once(family, groups, prior, integrate);
-    if (step.move < 1e-10 && step.move >= last_move) break;  // rounding has the last word
-  }
-  return step;
-}
-
-}  // namespace
 
 Objective settled_likelihood(const Frame& frame, const Groups& groups) {
   // Each search starts where the last one ended.
@@ -89,7 +89,7 @@ void settle_centres(const Problem& problem, bool integrated, Learned& learned) {
   std::array<double, Sums::size(Sums::kCentre)> cells{};
   last.spread.clear();
   add_within_groups(frame, problem.groups, last.precision, {cells, Sums::kCentre});
-  learned.log_marginal = cells[0] + step_once(family, problem.groups, last, false).value;
+  learned.log_marginal = cells[0] + step_centre(family, problem.groups, last, false).value;
 }
 
 }  // namespace conjugo

@@ -5,6 +5,9 @@
 
 namespace conjugo {
 
+// One pass over the groups.
+CentreStep step_centre(const VectorFamily& family, const Groups& groups, Prior& prior, bool integrate);
+
 // The log marginal likelihood with the centre at its best, or integrated out if the frame says so.
 Objective settled_likelihood(const Frame& frame, const Groups& groups);
 

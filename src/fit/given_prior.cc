@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/parallel.h"
+#include "fit/hyperprior.h"
 #include "fit/learn.h"
 #include "numerics/differences.h"
 
@@ -46,24 +47,25 @@ std::vector<MemberNodes> integrate_precision(const Design& design, const GroupTa
 
 }  // namespace
 
+void add_ledger_terms(const Design& design, const GroupTable& table, double precision, double* values) {
+  const double per_weight =
+      design.precision_mode == PrecisionMode::kPerRow ? 0 : design.family->normaliser(precision).log_z;
+  for (std::size_t b = 0; b < table.states.blocks(); ++b) {
+    const In ledger = table.ledger.block(b);
+    auto out = place_in({values + b * kBlockRows, ledger.rows}, 0);
+    out += cells_of(ledger, kLogBaseColumn) - per_weight * cells_of(table.states.block(b), 0);
+    if (table.ledger.width() == kLedgerWidth) out -= precision * cells_of(ledger, kResidualColumn);
+  }
+}
+
 void log_marginals(const Design& design, const GroupTable& table, Prior prior, double* values) {
   if (std::isinf(prior.strength)) prior.strength = 1e30 * prior.precision * std::max(survey(table).total_size, 1.0);
-  std::array<double, Sums::size(Sums::kCentre)> per_weight{};
-  if (design.precision_mode != PrecisionMode::kPerRow)
-    design.family->add_precision_terms(prior.precision, 1, {per_weight, Sums::kCentre});
   for_chunks(table.states.blocks(), table.states.blocks() < 8 * kChunkBlocks ? 1 : kChunkBlocks,
              [&](std::size_t begin, std::size_t end) {
-               for (std::size_t b = begin; b < end; ++b) {
-                 const In states = table.states.block(b);
-                 const In ledger = table.ledger.block(b);
-                 double* const out = values + b * kBlockRows;
-                 design.family->log_marginals(prior, states, out);
-                 for (std::size_t i = 0; i < states.rows; ++i) {
-                   const double residual = table.ledger.width() == kLedgerWidth ? ledger[kResidualColumn][i] : 0;
-                   out[i] += ledger[kLogBaseColumn][i] - prior.precision * residual + per_weight[0] * states[0][i];
-                 }
-               }
+               for (std::size_t b = begin; b < end; ++b)
+                 design.family->log_marginals(prior, table.states.block(b), values + b * kBlockRows);
              });
+  add_ledger_terms(design, table, prior.precision, values);
 }
 
 Learned with_precision(const Design& design, const GroupTable& table, Prior prior,

@@ -5,6 +5,9 @@
 
 namespace conjugo {
 
+// Adds to each group's value the terms of its log marginal likelihood that no prior touches.
+void add_ledger_terms(const Design& design, const GroupTable& table, double precision, double* values);
+
 // The prior with its precision; or, where that is to be estimated, a mixture over it. The log marginal is left out.
 Learned with_precision(const Design& design, const GroupTable& table, Prior prior,
                        std::optional<double> known_precision);

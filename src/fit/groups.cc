@@ -154,22 +154,32 @@ std::vector<double> pool(const Family& family, const Blocks& states) {
   return total;
 }
 
-Groups subsample(const Groups& groups, std::size_t size, std::uint64_t seed) {
-  const auto states = std::make_shared<Blocks>(groups.states->width(), size);
-  const auto copies = groups.copies ? std::make_shared<Blocks>(1, size) : nullptr;
+double Groups::count() const {
+  double total = copies ? 0 : static_cast<double>(rows());
+  for (std::size_t b = 0; copies && b < copies->blocks(); ++b) total += sum_of(copies_in(b), copies->block(b).rows);
+  return total;
+}
+
+std::vector<std::size_t> spread_rows(std::size_t rows, std::size_t size, std::uint64_t seed) {
   std::mt19937_64 random(seed);
-  double total_size = 0;
-  for (std::size_t row = 0; row < size; ++row) {
-    const std::size_t picked = row * groups.rows() / size + random() % (groups.rows() / size);
-    states->copy_row(row, *groups.states, picked);
-    if (copies) copies->copy_row(row, *groups.copies, picked);
-    total_size += states->at(row, 0) * (copies ? copies->at(row, 0) : 1);
+  std::vector<std::size_t> picked(size);
+  for (std::size_t i = 0; i < size; ++i) picked[i] = i * rows / size + random() % (rows / size);
+  return picked;
+}
+
+Groups selected(const Groups& groups, std::span<const std::size_t> rows, std::span<const double> factors) {
+  const auto copies = groups.copies || !factors.empty() ? std::make_shared<Blocks>(1, rows.size()) : nullptr;
+  Groups part{std::make_shared<Blocks>(groups.states->gathered(rows)), copies};
+  if (groups.design) part.design = std::make_shared<Blocks>(groups.design->gathered(rows));
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const double count = (groups.copies ? groups.copies->at(rows[i], 0) : 1) * (factors.empty() ? 1 : factors[i]);
+    if (copies) copies->at(i, 0) = count;
+    part.total_size += part.states->at(i, 0) * count;
   }
   // The residual goes with the degrees of freedom: the size beyond one row a group.
-  const double share =
-      (total_size - static_cast<double>(size)) / (groups.total_size - static_cast<double>(groups.rows()));
-  return {states, copies, total_size,
-          groups.residual * (share >= 0 && share <= 1 ? share : total_size / groups.total_size)};
+  const double share = (part.total_size - part.count()) / (groups.total_size - static_cast<double>(groups.rows()));
+  part.residual = groups.residual * (share >= 0 && share <= 2 ? share : part.total_size / groups.total_size);
+  return part;
 }
 
 std::optional<Distinct> find_distinct(const Blocks& states) {

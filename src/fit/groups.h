@@ -33,13 +33,22 @@ struct Groups {
   std::shared_ptr<const Blocks> copies;  // or null
   double total_size = 0;
   double residual = 0;
+  std::shared_ptr<const Blocks> design;  // their covariates, or null
 
+  double count() const;  // with their copies
   const double* copies_in(std::size_t block) const { return copies ? copies->block(block)[0] : nullptr; }
   std::size_t rows() const { return states->rows(); }
 };
 
-// `size` states, one at random from each stretch of the table, with a fair share of the residual.
-Groups subsample(const Groups& groups, std::size_t size, std::uint64_t seed);
+// `size` of these rows, one at random from each stretch.
+std::vector<std::size_t> spread_rows(std::size_t rows, std::size_t size, std::uint64_t seed);
+
+// These rows, with their copies multiplied by any `factors`, and with a fair share of the residual.
+Groups selected(const Groups& groups, std::span<const std::size_t> rows, std::span<const double> factors = {});
+
+inline Groups subsample(const Groups& groups, std::size_t size, std::uint64_t seed) {
+  return selected(groups, spread_rows(groups.rows(), size, seed));
+}
 
 struct Distinct {
   std::shared_ptr<Blocks> states;

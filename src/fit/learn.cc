@@ -46,6 +46,11 @@ Learned by_method(const Problem& problem, Method method, Status status) {
   if (method == Method::kAdm && problem.frame.family->vector() != nullptr) {
     throw InputError("--method adm is for families with one coordinate. Use the default, --method bayes.");
   }
+  if (!problem.frame.structure.is_plain() && (problem.pooled.boundary || status == Status::kZeroResultant)) {
+    throw InputError(
+        "these data leave the likeliest centre undefined, so no covariate can move it. Use the default, --method "
+        "bayes.");
+  }
   if (problem.pooled.boundary) return at_boundary(problem, *problem.pooled.boundary);
   if (status == Status::kZeroResultant && problem.frame.family->scalar() != nullptr) return without_direction(problem);
   return method == Method::kAdm ? learn_adm(problem) : learn_maximum_likelihood(problem, method == Method::kReml);
@@ -53,7 +58,7 @@ Learned by_method(const Problem& problem, Method method, Status status) {
 
 }  // namespace
 
-Learned learn(const Problem& problem, Method method) {
+Learned learn(const Problem& problem, Method method, const Extensions& extensions) {
   Status status = Status::kOk;
   if (problem.pooled.boundary) {
     status = Status::kBoundary;
@@ -64,6 +69,13 @@ Learned learn(const Problem& problem, Method method) {
   }
   Learned learned = by_method(problem, method, status);
   if (problem.frame.family->vector() != nullptr) settle_centres(problem, method == Method::kReml, learned);
+  learned.structure = problem.frame.structure;
+  if (status == Status::kOk) {
+    learned = extend(problem, std::move(learned), extensions);
+  } else if (extensions.components.value_or(1) > 1 || extensions.size_trend.value_or(false)) {
+    throw InputError(
+        "these data say nothing of how the groups differ, so they cannot support components or a size trend.");
+  }
   learned.log_marginal += problem.constant;
   if (status != Status::kOk) learned.status = status;
   return learned;

@@ -6,13 +6,34 @@
 
 #include "core/parallel.h"
 #include "fit/centre.h"
+#include "fit/structured_likelihood.h"
 
 namespace conjugo {
 
-Prior Frame::prior_at(const Vector& x) const {
+Prior Frame::prior_at(const Vector& x, const Matrix& covariance) const {
   const double precision = known_precision ? *known_precision : std::exp(x[1]);
-  return {size() > centre() ? std::vector(x.begin() + centre(), x.end()) : start,
-          precision * reference_size * std::exp(-x[0]), precision};
+  Prior prior{x.size() > centre() ? std::vector(x.begin() + centre(), x.end()) : start,
+              precision * reference_size * std::exp(-x[0]), precision};
+  if (covariance.size() == 0) return prior;
+  const Index terms = x.size() - centre();
+  const Index known = std::min(terms, covariance.rows());
+  prior.spread.resize(terms * terms);
+  Eigen::Map<Matrix>(prior.spread.data(), terms, terms).bottomRightCorner(known, known) =
+      covariance.bottomRightCorner(known, known);
+  return prior;
+}
+
+Vector Frame::coordinates_of(const Prior& prior) const {
+  Vector x = Vector::Constant(size(), std::log(prior.precision));
+  x[0] += std::log(reference_size) - std::log(prior.strength);
+  std::copy_n(prior.centre.begin(), size() - centre(), x.begin() + centre());
+  return x;
+}
+
+Matrix Frame::covariance_at(const Expansion& peak, Index first) const {
+  const Index count = structure.is_plain() ? 0 : size() - first;
+  if (count == 0) return {};
+  return (-peak.hessian.bottomRightCorner(count, count)).ldlt().solve(Matrix::Identity(count, count));
 }
 
 bool Frame::contains(const Vector& x, double margin) const {
@@ -40,9 +61,9 @@ Expansion Frame::expand(const Vector& x, const std::function<void(const Prior&, 
 
   const auto source = [&](Index i) -> std::size_t { return i < centre() ? i : i - centre() + Sums::kCentre; };
   at.value = sums.value();
-  for (Index i = 0; i < size(); ++i) {
+  for (Index i = 0; i < x.size(); ++i) {
     at.gradient[i] = sums.gradient(source(i));
-    for (Index j = i; j < size(); ++j) at.hessian(i, j) = at.hessian(j, i) = sums.hessian(source(i), source(j));
+    for (Index j = i; j < x.size(); ++j) at.hessian(i, j) = at.hessian(j, i) = sums.hessian(source(i), source(j));
   }
   // The log strength rises with the log precision and falls with alpha.
   if (!known_precision) {
@@ -68,6 +89,8 @@ Objective marginal_likelihood(const Frame& frame, const Groups& groups) {
   if (frame.family->vector() != nullptr) return settled_likelihood(frame, groups);
   return [frame, groups](const Vector& x) {
     return frame.expand(x, [&](const Prior& prior, Sums sums) {
+      add_within_groups(frame, groups, prior.precision, sums);
+      if (!frame.structure.is_plain()) return add_structured_terms(frame, groups, prior, sums);
       add_chunks(groups.states->blocks(), kChunkBlocks, sums.cells,
                  [&](std::size_t begin, std::size_t end, std::span<double> part) {
                    for (std::size_t b = begin; b < end; ++b) {
@@ -75,7 +98,6 @@ Objective marginal_likelihood(const Frame& frame, const Groups& groups) {
                                                               !frame.known_precision, {part, sums.coordinates});
                    }
                  });
-      add_within_groups(frame, groups, prior.precision, sums);
     });
   };
 }

@@ -3,11 +3,12 @@
 
 #include "families/family.h"
 #include "fit/groups.h"
+#include "fit/structure.h"
 #include "numerics/newton.h"
 
 namespace conjugo {
 
-// x = (alpha, log precision if it is estimated, centre on the link scale), with
+// x = (alpha, log precision if it is estimated, centre on the link scale, the structure's other terms), with
 // alpha = log(precision reference_size / strength): zero where a typical group is shrunk halfway.
 struct Frame {
   const Family* family = nullptr;
@@ -19,13 +20,27 @@ struct Frame {
   std::vector<double> start;
   bool integrates_centre = false;
 
+  Structure structure;
+  bool few_groups = true;
+
   Index centre() const { return known_precision ? 1 : 2; }  // its first coordinate
-  Index size() const { return centre() + (family->scalar() == nullptr ? 0 : 1); }
+  Index size() const { return centre() + (family->scalar() == nullptr ? 0 : static_cast<Index>(structure.size())); }
 
-  bool is_angle(Index coordinate) const { return coordinate >= centre() && family->info().periodic(); }
-  bool is_quadratic(Index coordinate) const { return coordinate >= centre() && family->info().quadratic(); }
+  // The coordinates from this one on are taken for Gaussian, and not integrated by a rule.
+  Index first_gaussian() const { return structure.is_plain() ? size() : centre() + (few_groups ? 1 : 0); }
 
-  Prior prior_at(const Vector& x) const;  // with `start` for a centre that is no part of x
+  bool moves_centre(Index coordinate) const {
+    return coordinate >= centre() && structure.moves_centre(coordinate - centre());
+  }
+  bool is_angle(Index coordinate) const { return moves_centre(coordinate) && family->info().periodic(); }
+  bool is_quadratic(Index coordinate) const { return moves_centre(coordinate) && family->info().quadratic(); }
+
+  // With `start` for a centre that is no part of x. A `covariance` is that of the last coordinates.
+  Prior prior_at(const Vector& x, const Matrix& covariance = {}) const;
+  Vector coordinates_of(const Prior& prior) const;
+
+  // The covariance of the coordinates from `first` on, given the others; empty under a plain structure.
+  Matrix covariance_at(const Expansion& peak, Index first) const;
 
   // Whether the hyperparameters are at least e^margin inside the range that the kernels can take.
   bool contains(const Vector& x, double margin = 0) const;

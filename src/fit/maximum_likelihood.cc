@@ -1,4 +1,6 @@
 // `ml` and `reml`: the global maximum, which may lie at infinite or at zero strength.
+#include <cmath>
+
 #include "fit/learn.h"
 #include "fit/scan.h"
 
@@ -36,13 +38,17 @@ Learned learn_maximum_likelihood(const Problem& problem, bool restricted) {
   Prior prior = frame.prior_at(best.x);
   if (status == Status::kCompletePooling) prior.strength = kInfinity;
   const double drift = frame.family->info().link == Link::kLog ? ridge_along(best, 0).direction[frame.centre()] : 0;
-  if (status == Status::kNoPooling && std::abs(drift) > 0.5) {
+  if (status == Status::kNoPooling && std::abs(drift) > 0.5 && frame.structure.is_plain()) {
     // Strength times centre has a limit, which this last point of the scan holds to rounding.
     return {Status::kUnboundedCentre, {{drift * kInfinity}, 0, prior.precision}, best.value, {{{prior, 1}}}, true};
   }
   if (status == Status::kNoPooling) prior.strength = 0;
   Learned learned{status, prior, best.value, {{{prior, 1}}}, true};
-  if (status == Status::kNoPooling && frame.family->info().periodic()) learned.mode.centre = {kUndefined};
+  learned.mode.spread = frame.prior_at(best.x, frame.covariance_at(best, frame.centre())).spread;
+  // The slopes are integrated in the user's units.
+  for (const Covariate& covariate : frame.structure.covariates.columns)
+    learned.log_marginal -= restricted ? std::log(covariate.scale) : 0;
+  if (status == Status::kNoPooling && frame.family->info().periodic()) learned.mode.centre[0] = kUndefined;
   return learned;
 }
 

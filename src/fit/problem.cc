@@ -13,6 +13,28 @@ namespace {
 constexpr std::string_view kTooSpread =
     "the values lie too far apart for the {} family: its prior would be more diffuse than floating point can hold.";
 
+// On a circle the likelihood can peak at more than one slope.
+Vector best_of_slopes(const Frame& frame, const Groups& groups, const Vector& start) {
+  const Objective likelihood = marginal_likelihood(frame, groups);
+  const auto climb = [&](const Vector& x) {
+    return maximise(likelihood, likelihood(x), frame.newton(frame.centre(), 0.01));
+  };
+  Expansion best = climb(start);
+  for (Index j = frame.centre() + 1; j < frame.size(); ++j) {
+    if (frame.structure.covariates.of_slope(j - frame.centre() - 1).is_factor()) continue;
+    for (const double slope : {-1.5, 1.5}) {
+      for (const double turn : {0.0, kPi}) {
+        Vector x = best.x;
+        x[j] = slope;
+        x[frame.centre()] += turn;
+        // A step at one value of the covariate, which is what a vast slope makes, is no better start.
+        if (Expansion other = climb(x); other.value > best.value && std::abs(other.x[j]) < 5) best = std::move(other);
+      }
+    }
+  }
+  return best.is_finite() && best.x.tail(frame.size() - frame.centre() - 1).cwiseAbs().maxCoeff() < 20 ? best.x : start;
+}
+
 }  // namespace
 
 // As for a normal law: degrees of freedom over twice the residual deviance.
@@ -38,13 +60,13 @@ double precision_from_replicates(const Design& design, const GroupTable& table, 
 }
 
 Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& table, bool integrates_centre,
-                 std::uint64_t seed)
+                 std::uint64_t seed, const Regressors& regressors)
     : survey(conjugo::survey(*table)), seed(seed) {
   const Family& family = *design.family;
   if (survey.groups == 0) throw InputError("every group has size 0, so there is nothing to learn a prior from.");
   if (!std::isfinite(survey.residual)) throw InputError(fmt::format(kTooSpread, family.info().name));
   const bool estimated = design.precision_mode == PrecisionMode::kEstimated;
-  groups = {{table, &table->states}, nullptr, survey.total_size, estimated ? survey.residual : 0};
+  groups = {{table, &table->states}, nullptr, survey.total_size, estimated ? survey.residual : 0, regressors.design};
   constant =
       design.log_marginal ? survey.log_base - (estimated ? 0 : design.common_precision * survey.residual) : kUndefined;
 
@@ -60,11 +82,12 @@ Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& 
     for (std::size_t row = 0; row < groups.rows(); ++row)
       copies->at(row, 0) = table->states.at(row, 0) / survey.total_size * survey.groups;
     groups.copies = copies;
-  } else if (auto distinct =
-                 family.info().counts && family.scalar() != nullptr ? find_distinct(table->states) : std::nullopt) {
+  } else if (auto distinct = family.info().counts && family.scalar() != nullptr && !regressors.design
+                                 ? find_distinct(table->states)
+                                 : std::nullopt) {
     groups.states = distinct->states;
     groups.copies = distinct->copies;
-    state_of_group = std::move(distinct->of_group);
+    state_of_group = std::make_shared<Buffer<std::uint32_t>>(std::move(distinct->of_group));
   }
 
   const double precision = estimated ? precision_from_replicates(design, *table, survey) : design.common_precision;
@@ -73,7 +96,9 @@ Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& 
            .common_precision = design.precision_mode != PrecisionMode::kPerRow,
            .known_precision = estimated ? std::nullopt : std::optional(precision),
            .start = pooled.centre,
-           .integrates_centre = integrates_centre};
+           .integrates_centre = integrates_centre,
+           .structure = {family.info(), regressors.covariates},
+           .few_groups = survey.groups < 60};
 
   const double natural = pooled.natural_strength / precision;
   const double least = natural > 0 ? std::min(survey.least_size, natural) : survey.least_size;
@@ -83,6 +108,9 @@ Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& 
   start = Vector::Constant(frame.size(), std::log(precision));
   start[0] = std::log(frame.reference_size) - std::log(least) + 2;
   if (family.scalar() != nullptr) std::ranges::copy(pooled.centre, start.begin() + frame.centre());
+  start.tail(static_cast<Index>(regressors.covariates.slopes())).setZero();
+  if (regressors.design && frame.structure.bends)
+    start = best_of_slopes(frame, groups.rows() > kSmallTable ? subsample(groups, kSmallTable, seed) : groups, start);
 }
 
 void require_maximum(const Frame& frame, const Expansion& peak) {

@@ -17,13 +17,13 @@ inline constexpr std::size_t kSmallTable = 2048;
 struct Problem {
   // Throws InputError if the groups cannot support a fit.
   Problem(const Design& design, const std::shared_ptr<const GroupTable>& table, bool integrates_centre,
-          std::uint64_t seed);
+          std::uint64_t seed, const Regressors& regressors = {});
 
   Frame frame;
   Survey survey;
   Groups groups;
-  std::optional<Buffer<std::uint32_t>> state_of_group;  // where `groups` holds only the distinct states
-  double constant = 0;                                  // what the objectives leave out of the log marginal likelihood
+  std::shared_ptr<const Buffer<std::uint32_t>> state_of_group;  // where `groups` holds only the distinct states
+  double constant = 0;  // what the objectives leave out of the log marginal likelihood
   Pooled pooled;
   Vector start;             // with alpha where even the smallest group is hardly shrunk
   double pooled_alpha = 0;  // below it even all groups together are nearly pooled, and the likelihood is linear in xi
@@ -37,6 +37,12 @@ struct Learned {
   std::vector<MemberNodes> members;
   bool plug_in = false;  // the intervals take the mode for the truth
   std::optional<double> adm_information;
+
+  Structure structure;
+  std::vector<PriorNode> mixture;                // the components at the mode; or empty, if that is the only one
+  std::vector<std::size_t> component_of_member;  // in a mixture of vectors
+  double trend_gain = 0;                         // in log likelihood
+  double mixture_gain = 0;
 };
 
 // A first estimate of a common precision. Throws InputError if the rows hold none.

@@ -74,7 +74,7 @@ Objective quadratic(Expansion at) {
 }
 
 bool is_narrow(const Frame& frame, const Expansion& peak, Index first, double width) {
-  for (Index i = first; i < frame.size(); ++i) {
+  for (Index i = first; i < std::min(frame.size(), frame.centre() + 1); ++i) {
     if (!frame.is_quadratic(i) && ridge_along(peak, i).sd > width) return false;
   }
   return true;
@@ -83,6 +83,10 @@ bool is_narrow(const Frame& frame, const Expansion& peak, Index first, double wi
 Slice integrate(const Frame& frame, const Objective& objective, const Expansion& peak, Index first) {
   if (!peak.is_finite()) return {peak, {}, -kInfinity};
   if (first == frame.size()) return {peak, {{peak.x, peak.value}}, peak.value};
+  if (first == frame.first_gaussian()) {
+    const double log_mass = peak.value + log_volume(frame, peak, first);
+    return {peak, {{peak.x, log_mass, frame.covariance_at(peak, first)}}, log_mass};
+  }
   std::vector<Slice> slices = slices_along(frame, objective, peak, first);
   Slice whole{peak, {}, log_total_mass(slices)};
   for (Slice& slice : slices) std::ranges::move(slice.points, std::back_inserter(whole.points));
@@ -122,7 +126,7 @@ MemberNodes to_nodes(const Frame& frame, const Slice& slice, double log_total) {
   MemberNodes nodes;
   for (const WeightedPoint& point : slice.points) {
     const double weight = std::exp(point.log_weight - log_total);
-    if (weight > 0) nodes.push_back({frame.prior_at(point.x), weight});
+    if (weight > 0) nodes.push_back({frame.prior_at(point.x, point.covariance), weight});
   }
   return nodes;
 }

@@ -11,6 +11,7 @@ namespace conjugo {
 struct WeightedPoint {
   Vector x;
   double log_weight = 0;
+  Matrix covariance;  // of the coordinates that are taken for Gaussian
 };
 
 // The integral over the later coordinates, with the earlier ones fixed.

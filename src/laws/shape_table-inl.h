@@ -59,7 +59,7 @@ class ShapeTable {
   }
 
  private:
-  static constexpr std::size_t kTerms = 8;
+  static constexpr std::size_t kTerms = 10;
   static constexpr std::size_t kOctaves = 40;
   static constexpr double kFirstOctave = -6;
 

@@ -6,29 +6,51 @@
 
 #include "core/parallel.h"
 #include "summary/rows.h"
+#include "summary/variances.h"
 
 namespace conjugo {
 namespace {
 
 constexpr std::size_t kChunkRows = kChunkBlocks * kBlockRows;
 
+// A record is a state, a ledger, and these.
+enum RecordCell : std::size_t { kSquaresCell = kLedgerWidth, kCarriedCell };
+
+Design for_reading(Design design) {
+  if (design.replicates) {
+    design.family = design.replicates;
+    design.precision_mode = PrecisionMode::kEstimated;
+  }
+  return design;
+}
+
+void add_squares(const Family& family, In states, double* const* records) {
+  BlockColumn raw;
+  family.raw(states, {raw.data(), states.rows});
+  const std::size_t cell = family.shape().state + kSquaresCell;
+  for (std::size_t i = 0; i < states.rows; ++i)
+    records[i][cell] += states[0][i] > 0 ? states[0][i] * raw[i] * raw[i] : 0;
+}
+
 }  // namespace
 
 Accumulator::Accumulator(Design design)
     : design_(std::move(design)),
-      carried_(design_.carried),
-      keys_(design_.family->shape().state + kLedgerWidth + (design_.carried.empty() ? 0 : 1 + design_.carried.size())),
-      kept_{Blocks(1 + design_.family->shape().state)},
-      rows_as_groups_(std::make_shared<GroupTable>(Blocks(design_.family->shape().state),
-                                                   Blocks(design_.needs_ledger() ? 1 : 0),
-                                                   Blocks(design_.carried.size()))) {}
+      reading_(for_reading(design_)),
+      carried_(reading_.carried),
+      keys_(reading_.family->shape().state + kCarriedCell +
+            (reading_.carried.empty() ? 0 : 1 + reading_.carried.size())),
+      kept_{Blocks(1 + reading_.family->shape().state)},
+      rows_as_groups_(std::make_shared<GroupTable>(Blocks(reading_.family->shape().state),
+                                                   Blocks(reading_.needs_ledger() ? 1 : 0),
+                                                   Blocks(reading_.carried.size()))) {}
 
 void Accumulator::add(ArrowArrayStream& rows, const ReadOptions& options) {
   Owned<ArrowSchema> schema;
   check_stream(rows.get_schema(&rows, &schema), rows, options.source);
-  const Binding binding(design_, schema, options);
+  const Binding binding(reading_, schema, options);
   for_batches(rows, options.source, [&](const ArrowArray& batch, std::int64_t rows_before) {
-    if (!design_.keyed) {
+    if (!reading_.keyed) {
       add_as_groups(binding, batch, rows_before);
     } else {
       add_to_groups(binding, batch, rows_before);
@@ -48,10 +70,11 @@ void Accumulator::add_to_groups(const Binding& binding, const ArrowArray& batch,
     const auto [states, log_base, kept] = reader.read(begin, count);
     rows_skipped_ += static_cast<std::int64_t>(count - kept.size());
     keys_.find_or_add(reader.labels(), binding.options.guarded_labels, kept, records.data());
-    design_.family->absorb(states, log_base, records.data());
-    if (!design_.carried.empty())
-      carried_.keep(binding, batch, rows_before, kept, records.data(), design_.family->shape().state + kLedgerWidth);
-    if (!design_.keeps_rows) continue;
+    reading_.family->absorb(states, log_base, records.data());
+    if (reading_.scatter() == Scatter::kPearson) add_squares(*reading_.family, states, records.data());
+    if (!reading_.carried.empty())
+      carried_.keep(binding, batch, rows_before, kept, records.data(), reading_.family->shape().state + kCarriedCell);
+    if (!reading_.keeps_rows) continue;
     kept_.lifted.resize(kept_.group.size() + kept.size());
     kept_.lifted.write(kept_.group.size(), {log_base, kept.size()});
     for (std::size_t i = 0; i < kept.size(); ++i) {
@@ -99,7 +122,7 @@ void Accumulator::add_as_groups(const Binding& binding, const ArrowArray& batch,
     throw;
   }
   std::ranges::sort(skipped);
-  if (!design_.carried.empty()) carry_as_groups(binding, batch, rows_before, skipped);
+  if (!reading_.carried.empty()) carry_as_groups(binding, batch, rows_before, skipped);
   if (skipped.empty()) return;
 
   std::size_t end = first;
@@ -146,19 +169,19 @@ KeptRows Accumulator::kept_rows() const {
 }
 
 std::optional<Accumulator::Total> Accumulator::find_total() const {
-  const auto group = keys_.find_total(design_.by.size());
-  if (!group || keys_.size() < 3 || design_.family->info().has_radius())
+  const auto group = keys_.find_total(reading_.by.size());
+  if (!group || keys_.size() < 3 || reading_.family->info().has_radius())
     return std::nullopt;  // one other group would equal it by chance too often
   const auto table = keyed_groups(keys_.size());
-  Scratch scratch(design_.family->shape().value);
+  Scratch scratch(reading_.family->shape().value);
   double own = 0;
   double others = 0;
   for (std::size_t b = 0; b < table->states.blocks(); ++b) {
     const In states = table->states.block(b);
     const Out raw = scratch.view(states.rows);
-    design_.family->raw(states, raw);
+    reading_.family->raw(states, raw);
     for (std::size_t i = 0; i < states.rows; ++i) {
-      const double times = design_.family->info().counts ? states[0][i] : table->ledger.block(b)[kRowsColumn][i];
+      const double times = reading_.family->info().counts ? states[0][i] : table->ledger.block(b)[kRowsColumn][i];
       if (states[0][i] > 0) (b * kBlockRows + i == *group ? own : others) += times * raw[0][i];
     }
   }
@@ -168,28 +191,35 @@ std::optional<Accumulator::Total> Accumulator::find_total() const {
 }
 
 std::shared_ptr<GroupTable> Accumulator::keyed_groups(std::size_t leave_out) const {
-  const std::size_t width = design_.family->shape().state;
+  const std::size_t width = reading_.family->shape().state;
   const std::size_t count = keys_.size() - (leave_out < keys_.size() ? 1 : 0);
   auto table = std::make_shared<GroupTable>(Blocks(width, count), Blocks(kLedgerWidth, count),
-                                            Blocks(design_.carried.size(), count));
+                                            Blocks(reading_.carried.size(), count),
+                                            Blocks(reading_.scatter() == Scatter::kPearson ? 1 : 0, count));
   for_chunks(count, kChunkRows, [&](std::size_t begin, std::size_t end) {
     for (std::size_t group = begin; group < end; ++group) {
       const double* const record = keys_.record(group < leave_out ? group : group + 1);
       for (std::size_t j = 0; j < width; ++j) table->states.at(group, j) = record[j];
       for (std::size_t j = 0; j < kLedgerWidth; ++j) table->ledger.at(group, j) = record[width + j];
-      for (std::size_t j = 0; j < design_.carried.size(); ++j)
-        table->carried.at(group, j) = record[width + kLedgerWidth + 1 + j];
+      if (table->squares.width() > 0) table->squares.at(group, 0) = record[width + kSquaresCell];
+      for (std::size_t j = 0; j < reading_.carried.size(); ++j)
+        table->carried.at(group, j) = record[width + kCarriedCell + 1 + j];
     }
   });
   return table;
 }
 
 std::shared_ptr<const GroupTable> Accumulator::groups() const {
-  return !design_.keyed ? rows_as_groups_ : keyed_groups(total_ ? total_->group : keys_.size());
+  if (!reading_.keyed) return rows_as_groups_;
+  const auto table = keyed_groups(total_ ? total_->group : keys_.size());
+  if (!design_.replicates) return table;
+  GroupTable variances = variances_within(*design_.family, *table, 1);
+  variances.carried = std::move(table->carried);
+  return std::make_shared<GroupTable>(std::move(variances));
 }
 
 std::vector<Column> Accumulator::labels() const {
-  if (design_.keyed) return keys_.labels(design_.by, total_ ? total_->group : keys_.size());
+  if (reading_.keyed) return keys_.labels(reading_.by, total_ ? total_->group : keys_.size());
   const auto numbers = std::make_shared<Buffer<std::int64_t>>(rows_as_groups_->states.rows());
   auto next_skipped = skipped_.begin();
   std::int64_t row = 0;

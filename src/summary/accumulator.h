@@ -18,6 +18,7 @@ struct GroupTable {
   Blocks states;
   Blocks ledger;
   Blocks carried{0};
+  Blocks squares{0};  // the sum of each row's size times its raw estimate squared, for Pearson's chi-square
 };
 
 // Every row, where the design keeps them.
@@ -65,6 +66,7 @@ class Accumulator {
   void add_as_groups(const Binding& binding, const ArrowArray& batch, std::int64_t rows_before);
 
   Design design_;
+  Design reading_;  // the same, but for replicates whose variance is wanted
   CarriedReader carried_;
   std::int64_t rows_read_ = 0;
   std::int64_t rows_skipped_ = 0;

@@ -16,7 +16,7 @@ struct Source {
   double constant = 1;
 };
 
-enum class PrecisionScale { kPrecision, kVariance, kStandardError };
+enum class PrecisionScale { kPrecision, kVariance, kStandardError, kDegreesOfFreedom };
 
 enum class PrecisionMode {
   kPerRow,     // it is part of each row's state
@@ -40,11 +40,13 @@ inline constexpr std::size_t kMostLevels = 500;
 // How rows become states: the options, checked and resolved.
 struct Design {
   std::shared_ptr<const Family> family;
+  std::shared_ptr<const Family> replicates;  // if given, rows are of this family, and a group is their variance
   std::vector<std::string> value;
   std::vector<std::string> by;
   bool keyed = false;  // else each row is a group
   bool keeps_rows = false;
   std::vector<Carried> carried;
+  std::size_t covariates = 0;  // the first of those
   Source weight;
   Source row_precision;
   PrecisionScale precision_scale = PrecisionScale::kPrecision;
@@ -70,7 +72,15 @@ struct Design {
     return angle == turn ? 0 : angle;
   }
 
-  bool needs_ledger() const { return log_marginal || keeps_rows || precision_mode == PrecisionMode::kEstimated; }
+  // Weights need not count rows, so they leave the degrees of freedom unknown.
+  bool has_replicates() const { return keyed && weight.column.empty() && weight.constant == 1; }
+  Scatter scatter() const {
+    return has_replicates() && precision_mode != PrecisionMode::kEstimated ? family->info().scatter : Scatter::kNothing;
+  }
+
+  bool needs_ledger() const {
+    return log_marginal || keeps_rows || precision_mode == PrecisionMode::kEstimated || scatter() == Scatter::kDeviance;
+  }
 };
 
 }  // namespace conjugo

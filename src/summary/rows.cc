@@ -126,6 +126,8 @@ void RowReader::convert(Out rows) const {
     for (double& x : precisions) x = 1 / (x * std::abs(x));
   } else if (design.precision_scale == PrecisionScale::kVariance) {
     for (double& x : precisions) x = 1 / x;
+  } else if (design.precision_scale == PrecisionScale::kDegreesOfFreedom) {
+    for (double& x : precisions) x /= 2;
   }
   if (design.family->info().angular()) {
     // Whole turns come off in the user's units, where that is exact: 0 and 360 degrees are the same angle.

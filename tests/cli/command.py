@@ -67,6 +67,12 @@ def fit(source, family, stdin=None, verb="fit", **flags):
     return Result(groups, json.loads(Path("model.json").read_text()), done.stderr.decode())
 
 
+def saved(result):
+    """Its model, as a file that later runs leave alone."""
+    Path("saved.json").write_text(json.dumps(result.model))
+    return "saved.json"
+
+
 def table(*arguments, **options):
     """What a verb writes, by column."""
     done = run(*arguments, **options)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "conjugo/conjugo.h"
+#include "fit/whole_fit.h"
+
+namespace conjugo {
+
+// Throws InputError for an option that makes no sense, or none for this design.
+Choices choices_of(const FitOptions& options, const Design& design);
+
+// The design with a user's own family under the options' base.
+Design design_for(const FitOptions& options, const Design& design);
+
+}  // namespace conjugo

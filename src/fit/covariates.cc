@@ -1,0 +1,259 @@
+#include "fit/covariates.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "core/parallel.h"
+#include "core/text.h"
+
+namespace conjugo {
+namespace {
+
+// A covariate's column of a design, and the place of its first slope.
+struct Placed {
+  const double* cells;
+  std::size_t first;
+  bool is_factor;
+
+  double value(std::size_t row) const { return is_factor ? std::min(cells[row], 1.0) : cells[row]; }
+  std::size_t slope(std::size_t row) const {
+    return first + (is_factor && cells[row] > 0 ? static_cast<std::size_t>(cells[row]) - 1 : 0);
+  }
+};
+
+std::vector<Placed> placed(const std::vector<Covariate>& columns, In design) {
+  std::vector<Placed> result;
+  for (std::size_t j = 0, first = 0; j < columns.size(); first += columns[j++].slopes())
+    result.push_back({design[j], first, columns[j].is_factor()});
+  return result;
+}
+
+// By value where all are numbers, so that 2 comes before 10.
+void sort_levels(std::vector<std::string>& levels) {
+  std::ranges::sort(levels);
+  if (std::ranges::all_of(
+          levels, [](const std::string& level) { return std::isfinite(parse_number(level).value_or(kUndefined)); }))
+    std::ranges::stable_sort(levels, {}, [](const std::string& level) { return parse_number(level); });
+}
+
+void require_complete(const std::string& name, const Blocks& carried, std::size_t column) {
+  std::int64_t missing = 0;
+  for (std::size_t b = 0; b < carried.blocks(); ++b) missing += cells_of(carried.block(b), column).isNaN().count();
+  if (missing > 0)
+    throw InputError(fmt::format("the covariate {} is empty for {}. Fill it in, or leave those rows out.", quote(name),
+                                 count_of(missing, "group")));
+}
+
+// The mean, sd and range of the values of positive weight. take(block) gives a block's values and weights.
+template <class Take>
+Covariate summarised(std::size_t blocks, Take take) {
+  Covariate covariate{.range = {kInfinity, -kInfinity}};
+  double count = 0;
+  double squares = 0;
+  for (std::size_t b = 0; b < blocks; ++b) {
+    const auto [values, weights] = take(b);
+    const double own = weights.sum();
+    if (own == 0) continue;
+    const double mean = (weights * values).sum() / own;
+    const double gap = mean - covariate.mean;
+    squares += (weights * (values - mean).square()).sum() + gap * (gap * count * own / (count + own));
+    count += own;
+    covariate.mean += gap * (own / count);
+    covariate.range = {std::min(covariate.range.lower, (weights > 0).select(values, kInfinity).minCoeff()),
+                       std::max(covariate.range.upper, (weights > 0).select(values, -kInfinity).maxCoeff())};
+  }
+  covariate.scale = covariate.range.lower < covariate.range.upper ? std::sqrt(squares / count) : 0;
+  return covariate;
+}
+
+Covariate described(const Accumulator& data, const GroupTable& table, std::size_t column) {
+  const std::string& name = data.design().carried[column].name;
+  const std::vector<std::string>& levels = data.levels(column);
+  require_complete(name, table.carried, column);
+  Covariate covariate;
+  if (levels.empty()) {
+    covariate = summarised(table.carried.blocks(), [&](std::size_t b) {
+      const Cells values = cells_of(table.carried.block(b), column);
+      return std::pair(values, Cells::Ones(values.size()));
+    });
+    covariate.range = {};
+  } else {
+    std::vector<double> shares(levels.size());
+    for (std::size_t i = 0; i < table.carried.rows(); ++i)
+      shares[static_cast<std::size_t>(table.carried.at(i, column))] += 1 / static_cast<double>(table.carried.rows());
+    for (std::size_t code = 0; code < levels.size(); ++code) {
+      if (shares[code] > 0) covariate.levels.push_back(levels[code]);
+    }
+    sort_levels(covariate.levels);
+    for (const std::string& level : covariate.levels)
+      covariate.shares.push_back(shares[std::ranges::find(levels, level) - levels.begin()]);
+  }
+  covariate.name = name;
+  if (covariate.slopes() == 0 || covariate.scale == 0)
+    throw InputError(
+        fmt::format("the covariate {} is the same for every group, so it can explain nothing.", quote(name)));
+  return covariate;
+}
+
+void fill_factor(const Covariate& covariate, const std::vector<std::string>& levels, const Blocks& carried,
+                 std::size_t column, Blocks& design, std::size_t place) {
+  std::vector<std::size_t> places;
+  places.reserve(levels.size());
+  for (const std::string& level : levels)
+    places.push_back(std::ranges::find(covariate.levels, level) - covariate.levels.begin());
+  for (std::size_t i = 0; i < carried.rows(); ++i) {
+    const auto code = static_cast<std::size_t>(carried.at(i, column));
+    if (places[code] == covariate.levels.size())
+      throw InputError(fmt::format("the covariate {} has the level {}, which the model has not seen.",
+                                   quote(covariate.name), quote(levels[code])));
+    design.at(i, place) = static_cast<double>(places[code]);
+  }
+}
+
+}  // namespace
+
+std::size_t Covariates::slopes() const {
+  std::size_t count = 0;
+  for (const Covariate& column : columns) count += column.slopes();
+  return count;
+}
+
+const Covariate& Covariates::of_slope(std::size_t slope) const {
+  auto column = columns.begin();
+  for (; slope >= column->slopes(); ++column) slope -= column->slopes();
+  return *column;
+}
+
+Cells Covariates::times(In design, const double* slopes) const {
+  Cells sums = Cells::Zero(static_cast<Index>(design.rows));
+  for (const Placed& a : placed(columns, design)) {
+    if (!a.is_factor) sums += slopes[a.first] * cells_of({a.cells, design.rows}, 0);
+    for (std::size_t i = 0; a.is_factor && i < design.rows; ++i) sums.data()[i] += a.value(i) * slopes[a.slope(i)];
+  }
+  return sums;
+}
+
+Cells Covariates::form(In design, const double* matrix, std::size_t stride) const {
+  Cells sums = Cells::Zero(static_cast<Index>(design.rows));
+  const std::vector<Placed> all = placed(columns, design);
+  for (std::size_t j = 0; j < all.size(); ++j) {
+    for (std::size_t k = j; k < all.size(); ++k) {
+      const double twice = j == k ? 1 : 2;
+      if (!all[j].is_factor && !all[k].is_factor) {
+        sums += twice * matrix[all[j].first * stride + all[k].first] * cells_of(design, j) * cells_of(design, k);
+        continue;
+      }
+      for (std::size_t i = 0; i < design.rows; ++i)
+        sums.data()[i] +=
+            twice * all[j].value(i) * all[k].value(i) * matrix[all[j].slope(i) * stride + all[k].slope(i)];
+    }
+  }
+  return sums;
+}
+
+void Covariates::add_sums(In design, const Cells& weights, double* cells, std::size_t stride) const {
+  for (const Placed& a : placed(columns, design)) {
+    if (!a.is_factor) cells[a.first * stride] += (weights * cells_of({a.cells, design.rows}, 0)).sum();
+    for (std::size_t i = 0; a.is_factor && i < design.rows; ++i)
+      cells[a.slope(i) * stride] += weights.data()[i] * a.value(i);
+  }
+}
+
+void Covariates::add_products(In design, const Cells& weights, double* cells, std::size_t stride) const {
+  const std::vector<Placed> all = placed(columns, design);
+  for (std::size_t j = 0; j < all.size(); ++j) {
+    for (std::size_t k = j; k < all.size(); ++k) {
+      if (!all[j].is_factor && !all[k].is_factor) {
+        cells[all[j].first * stride + all[k].first] += (weights * cells_of(design, j) * cells_of(design, k)).sum();
+        continue;
+      }
+      for (std::size_t i = 0; i < design.rows; ++i)
+        cells[all[j].slope(i) * stride + all[k].slope(i)] += weights.data()[i] * all[j].value(i) * all[k].value(i);
+    }
+  }
+}
+
+void Covariates::add_gram(In design, const Cells& weights, Matrix& gram) const {
+  gram(0, 0) += weights.sum();
+  add_sums(design, weights, &gram(1, 0), 1);
+  add_products(design, weights, &gram(1, 1), gram.rows());
+}
+
+// Cholesky's factorisation without pivoting, so that the blame falls on the later column.
+const Covariate* Covariates::first_redundant(const Blocks& design, const Blocks& states) const {
+  const auto size = static_cast<Index>(1 + slopes());
+  Matrix gram = Matrix::Zero(size, size);
+  for (std::size_t b = 0; b < design.blocks(); ++b)
+    add_gram(design.block(b), (cells_of(states.block(b), 0) > 0).cast<double>(), gram);
+  for (Index j = 0; j < size && gram(0, 0) > 0; ++j) {
+    const double whole = gram(j, j);
+    gram.col(j).tail(size - j) -= gram.bottomLeftCorner(size - j, j) * gram.row(j).head(j).transpose();
+    if (!(gram(j, j) > 1e-9 * whole)) return &of_slope(j - 1);
+    gram.col(j).tail(size - j) /= std::sqrt(gram(j, j));
+  }
+  return nullptr;
+}
+
+Regressors regressors_of(const Accumulator& data, const GroupTable& table) {
+  Covariates covariates;
+  for (std::size_t j = 0; j < data.design().covariates; ++j) covariates.columns.push_back(described(data, table, j));
+  if (covariates.slopes() > 2 * kMostLevels)
+    throw InputError(
+        fmt::format("the covariates have {} coefficients, and the limit is {}.", covariates.slopes(), 2 * kMostLevels));
+  Regressors regressors = regressors_under(covariates, data, table);
+  if (const Covariate* redundant =
+          regressors.design ? covariates.first_redundant(*regressors.design, table.states) : nullptr) {
+    throw InputError(fmt::format("the covariate {} is collinear: among the groups with data, {}. Leave it out.",
+                                 quote(redundant->name),
+                                 redundant == covariates.columns.data() ? "it or a level of it never varies"
+                                                                        : "the covariates before it determine it"));
+  }
+  return regressors;
+}
+
+Regressors regressors_under(Covariates covariates, const Accumulator& data, const GroupTable& table) {
+  if (covariates.columns.empty()) return {};
+  const std::vector<Carried>& carried = data.design().carried;
+  const auto design = std::make_shared<Blocks>(covariates.columns.size(), table.states.rows());
+  for (std::size_t place = 0; place < design->width(); ++place) {
+    const Covariate& covariate = covariates.columns[place];
+    const auto column =
+        static_cast<std::size_t>(std::ranges::find(carried, covariate.name, &Carried::name) - carried.begin());
+    if (column < carried.size()) require_complete(covariate.name, table.carried, column);
+    if (column == carried.size() || covariate.is_factor() == data.levels(column).empty()) {
+      throw InputError(fmt::format("the model needs the column {}, as {}.", quote(covariate.name),
+                                   covariate.is_factor() ? "a factor in --factors" : "numbers in --covariates"));
+    }
+    if (covariate.is_factor()) fill_factor(covariate, data.levels(column), table.carried, column, *design, place);
+    for (std::size_t b = 0; !covariate.is_factor() && b < design->blocks(); ++b)
+      place_in(design->block(b), place) = (cells_of(table.carried.block(b), column) - covariate.mean) / covariate.scale;
+  }
+  return {std::move(covariates), design};
+}
+
+Covariate log_size_of(const Blocks& states, const Blocks* copies) {
+  Covariate covariate = summarised(states.blocks(), [&](std::size_t b) {
+    const Cells sizes = cells_of(states.block(b), 0);
+    Cells weights = (sizes > 0).cast<double>();
+    if (copies != nullptr) weights *= cells_of(copies->block(b), 0);
+    return std::pair(Cells(sizes.max(kTiny).log()), weights);
+  });
+  covariate.name = "log size";
+  return covariate;
+}
+
+std::shared_ptr<const Blocks> with_log_size(const Blocks* design, const Covariate& log_size, const Blocks& states) {
+  const std::size_t width = design == nullptr ? 0 : design->width();
+  const auto wider = std::make_shared<Blocks>(width + 1, states.rows());
+  for_chunks(states.blocks(), kChunkBlocks, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t b = begin; b < end; ++b) {
+      for (std::size_t j = 0; j < width; ++j) place_in(wider->block(b), j) = cells_of(design->block(b), j);
+      place_in(wider->block(b), width) =
+          cells_of(states.block(b), 0).max(kTiny).log().unaryExpr([&](double x) { return log_size.standardised(x); });
+    }
+  });
+  return wider;
+}
+
+}  // namespace conjugo

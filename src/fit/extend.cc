@@ -1,0 +1,221 @@
+#include "fit/extend.h"
+
+#include <fmt/format.h>
+
+#include <Eigen/Cholesky>
+#include <Eigen/Eigenvalues>
+#include <cmath>
+
+#include "conjugo/error.h"
+#include "fit/extremes.h"
+#include "fit/hyperprior.h"
+#include "fit/learn.h"
+
+namespace conjugo {
+namespace {
+
+// Gains in log likelihood. A component costs what AIC charges; on a large table, where it also costs time, more.
+constexpr double kComponentCost = 3;
+constexpr double kLargeComponentCost = 8;
+constexpr double kWorthAPass = 4.5;  // on a subsample
+
+// A peak of the hyperparameters' posterior.
+struct Candidate {
+  Frame frame;
+  Expansion peak;
+  double likelihood = -kInfinity;  // or there is no such peak
+
+  Prior prior() const { return frame.prior_at(peak.x); }
+};
+
+Candidate climb(const Frame& frame, const Groups& groups, const Prior& from) {
+  const Objective posterior = with_hyperprior(frame, marginal_likelihood(frame, groups));
+  Candidate found{frame, maximise(posterior, posterior(frame.coordinates_of(from)), frame.newton(0, 0.02))};
+  if (found.peak.is_finite() && frame.contains(found.peak.x, 20) && std::isfinite(log_information(found.peak, 0)))
+    found.likelihood = found.peak.value - hyperprior(frame, found.peak.x).value;
+  return found;
+}
+
+// The best of adding a wide component, and of splitting each one in two.
+Candidate grown(const Candidate& from, const Groups& groups) {
+  Frame frame = from.frame;
+  ++frame.structure.components;
+  const std::vector<PriorNode> parts = from.frame.structure.components_of(from.prior());
+  std::vector starts(1 + parts.size(), parts);
+  PriorNode wide = *std::ranges::min_element(parts, {}, [](const PriorNode& part) { return part.prior.strength; });
+  for (PriorNode& part : starts[0]) part.prior.strength *= 1.5;
+  wide.prior.strength = wide_strength(frame, wide.prior);
+  wide.weight /= 12;
+  starts[0].push_back(wide);
+  for (std::size_t c = 0; c < parts.size(); ++c) {
+    PriorNode& half = starts[1 + c][c];
+    const double sd = std::sqrt(link_variance(*frame.family, half.prior.centre[0], half.prior.strength));
+    const double step = 0.85 * (frame.is_quadratic(frame.centre()) ? sd : std::min(sd, 1.7));
+    half = {{{half.prior.centre[0] - step},
+             std::max(3 * half.prior.strength, half.prior.strength * sd / step),
+             half.prior.precision},
+            half.weight / 2};
+    starts[1 + c].push_back(PriorNode(half));
+    starts[1 + c].back().prior.centre[0] += 2 * step;
+  }
+  Candidate best;
+  for (const std::vector<PriorNode>& start : starts) {
+    Candidate next = climb(frame, groups, frame.structure.with_components(from.prior(), start));
+    if (std::isfinite(next.likelihood) && (std::isinf(best.likelihood) || next.peak.value > best.peak.value))
+      best = std::move(next);
+  }
+  return best;
+}
+
+// The posterior is taken for Gaussian. Each uncertain direction of the strengths, weights and precision gets two nodes,
+// and the uncertainty that they leave in the centres is each node's spread.
+std::vector<MemberNodes> nodes_about(const Candidate& mode, bool apart) {
+  const Frame& frame = mode.frame;
+  Matrix covariance = (-mode.peak.hessian).llt().solve(Matrix::Identity(frame.size(), frame.size()));
+  std::vector<Index> shapes;
+  for (Index i = 0; i < frame.size(); ++i) {
+    if (i < frame.centre() || !frame.structure.moves_centre(i - frame.centre())) shapes.push_back(i);
+  }
+  const Eigen::SelfAdjointEigenSolver<Matrix> axes(Matrix(covariance(shapes, shapes)));
+  const Vector sds = axes.eigenvalues().cwiseMax(0).cwiseSqrt();
+  const Index count = (sds.array() > kOneMemberSd).count();
+  const Matrix steps = covariance(Eigen::all, shapes) * axes.eigenvectors().rightCols(count) *
+                       sds.tail(count).cwiseInverse().asDiagonal();
+  covariance -= steps * steps.transpose();
+
+  const auto squared_reach = static_cast<double>(std::max<Index>(count, 3));
+  std::vector<MemberNodes> members;
+  const auto add = [&](const Vector& x, double weight) {
+    if (weight == 0) return;
+    if (members.empty() || (apart && sds.maxCoeff() > 4 * kOneMemberSd)) members.emplace_back();
+    members.back().push_back({frame.prior_at(x, covariance), weight});
+  };
+  add(mode.peak.x, 1 - static_cast<double>(count) / squared_reach);
+  for (Index j = 0; j < count; ++j) {
+    for (const double side : {-1.0, 1.0})
+      add(mode.peak.x + side * std::sqrt(squared_reach) * steps.col(j), 0.5 / squared_reach);
+  }
+  return members;
+}
+
+// A large table is searched on a subsample, and only what shows there is fitted to all of it.
+class Search {
+ public:
+  Search(const Problem& problem, const Learned& plain)
+      : problem_(problem),
+        sample_size_(problem.frame.family->info().own ? kBlockRows : kSmallTable),
+        is_large_(problem.groups.rows() > 2 * sample_size_),
+        groups_(problem.groups),
+        sample_(is_large_ ? subsample(groups_, sample_size_, problem.seed) : groups_),
+        on_sample_(climb(problem.frame, sample_, plain.mode)),
+        chosen_(is_large_ ? Candidate{problem.frame, {problem.frame.coordinates_of(plain.mode)}, plain.log_marginal}
+                          : on_sample_) {}
+
+  // BIC, for two parameters.
+  void try_trend(bool forced) {
+    const Covariate log_size = log_size_of(*sample_.states, sample_.copies.get());
+    Frame frame = problem_.frame;
+    frame.structure.covariates.columns.push_back(log_size);
+    frame.structure.size_trend = true;
+    Groups sample = sample_;
+    if (log_size.scale > 0.01) sample.design = with_log_size(sample_.design.get(), log_size, *sample_.states);
+    if (!(log_size.scale > 0.01) || frame.structure.covariates.first_redundant(*sample.design, *sample.states) ==
+                                        &frame.structure.covariates.columns.back()) {
+      if (forced)
+        throw InputError("--size-trend on needs groups that differ in size, and no covariate that is its log.");
+      return;
+    }
+    Prior start = chosen_.prior();
+    start.centre.resize(frame.structure.size());
+    const Candidate on_sample = climb(frame, sample, start);
+    Candidate found = on_sample;
+    Groups groups = sample;
+    if (is_large_ && std::isfinite(found.likelihood)) {
+      if (!forced && !(on_sample.likelihood - on_sample_.likelihood > kWorthAPass)) return;
+      groups = groups_;
+      groups.design = with_log_size(groups_.design.get(), log_size, *groups_.states);
+      found = climb(frame, groups, on_sample.prior());
+    }
+    if (forced && std::isinf(found.likelihood)) throw InputError("these groups cannot support a size trend.");
+    if (!forced && !(found.likelihood - chosen_.likelihood > std::log(problem_.survey.groups))) return;
+    trend_gain_ = found.likelihood - chosen_.likelihood;
+    chosen_ = std::move(found);
+    on_sample_ = on_sample;
+    groups_ = groups;
+    sample_ = sample;
+  }
+
+  void try_components(std::optional<std::size_t> wanted) {
+    Groups searched = groups_;
+    if (is_large_) {
+      const Extreme extreme(chosen_.frame, {.mode = chosen_.prior(), .structure = chosen_.frame.structure}, groups_,
+                            sample_size_ / 4);
+      if (!wanted && extreme.least_gain() < kWorthAPass &&
+          !(std::isfinite(on_sample_.likelihood) &&
+            grown(on_sample_, sample_).likelihood - on_sample_.likelihood > kWorthAPass))
+        return;
+      searched = extreme.with_others(2 * sample_size_, problem_.seed);
+    }
+    const double cost = groups_.rows() > 4 * kSmallTable ? kLargeComponentCost : kComponentCost;
+    const double single = chosen_.likelihood;
+    Candidate last = chosen_;
+    double best = 0;
+    for (std::size_t components = 2; components <= wanted.value_or(3); ++components) {
+      last = grown(last, searched);
+      if (is_large_ && std::isfinite(last.likelihood)) last = climb(last.frame, groups_, last.prior());
+      if (wanted && std::isinf(last.likelihood)) refuse_components(*wanted);
+      const double net = last.likelihood - single - cost * static_cast<double>(components - 1);
+      if (wanted || net > best) {
+        best = net;
+        chosen_ = last;
+        mixture_gain_ = last.likelihood - single;
+      }
+      if (!wanted && !(net > -cost / 2)) break;
+    }
+  }
+
+  std::optional<Learned> result() const {
+    const Structure& structure = chosen_.frame.structure;
+    if (!structure.size_trend && structure.components == 1) return std::nullopt;
+    return Learned{.mode = chosen_.prior(),
+                   .log_marginal = chosen_.likelihood,
+                   .members = nodes_about(chosen_, groups_.rows() <= kSmallTable),
+                   .structure = structure,
+                   .mixture = structure.components_of(chosen_.prior()),
+                   .trend_gain = trend_gain_,
+                   .mixture_gain = mixture_gain_};
+  }
+
+ private:
+  const Problem& problem_;
+  std::size_t sample_size_;
+  bool is_large_;
+  Groups groups_;
+  Groups sample_;
+  Candidate on_sample_;
+  Candidate chosen_;
+  double trend_gain_ = 0;
+  double mixture_gain_ = 0;
+};
+
+}  // namespace
+
+void refuse_components(std::size_t components) {
+  throw InputError(fmt::format(
+      "these groups cannot support {} components. Ask for fewer, or leave --components at auto.", components));
+}
+
+Learned extend(const Problem& problem, Learned plain, const Extensions& wanted) {
+  const bool chooses = problem.survey.groups >= kChooseFrom;
+  const bool trend = wanted.size_trend.value_or(chooses);
+  const bool mixture = wanted.components ? *wanted.components > 1 : chooses;
+  if (problem.frame.family->vector() != nullptr)
+    return mixture ? extend_vectors(problem, std::move(plain), wanted.components) : plain;
+  if (!trend && !mixture) return plain;
+  Search search(problem, plain);
+  if (trend) search.try_trend(wanted.size_trend.has_value());
+  if (mixture) search.try_components(wanted.components);
+  return search.result().value_or(std::move(plain));
+}
+
+}  // namespace conjugo

@@ -1,0 +1,149 @@
+// Mixtures of priors with many coordinates, by expectation and maximisation. The precision stays that of the one prior.
+#include <cmath>
+#include <numeric>
+
+#include "core/parallel.h"
+#include "fit/centre.h"
+#include "fit/extend.h"
+#include "fit/extremes.h"
+#include "fit/hyperprior.h"
+#include "fit/learn.h"
+
+namespace conjugo {
+namespace {
+
+struct Mixture {
+  std::vector<PriorNode> parts;
+  std::vector<Groups> shares;  // the groups, each with its probability of the part as its copies
+  double likelihood = -kInfinity;
+};
+
+Mixture expected(const Family& family, std::vector<PriorNode> parts, const Groups& groups) {
+  std::vector<std::shared_ptr<Blocks>> copies(parts.size());
+  for (auto& column : copies) column = std::make_shared<Blocks>(1, groups.rows());
+  double likelihood = 0;
+  add_chunks(groups.states->blocks(), 2, {&likelihood, 1},
+             [&](std::size_t begin, std::size_t end, std::span<double> sum) {
+               std::vector<Cells> shares;
+               for (std::size_t b = begin; b < end; ++b) {
+                 const Cells values = shares_in(family, parts, groups.states->block(b), shares);
+                 const Cells counts =
+                     groups.copies ? Cells(cells_of(groups.copies->block(b), 0)) : Cells(Cells::Ones(values.size()));
+                 sum[0] += (counts * values).sum();
+                 for (std::size_t c = 0; c < parts.size(); ++c) place_in(copies[c]->block(b), 0) = counts * shares[c];
+               }
+             });
+  Mixture mixture{std::move(parts), {}, std::isnan(likelihood) ? -kInfinity : likelihood};
+  for (const auto& column : copies) mixture.shares.push_back({groups.states, column});
+  return mixture;
+}
+
+// One step of the centre, and one of Newton's in the log of the strength.
+void improve(const Frame& frame, Prior& prior, const Groups& share) {
+  constexpr double kStep = 0.05;
+  const VectorFamily& family = *frame.family->vector();
+  Prior stronger = prior;
+  stronger.strength *= std::exp(kStep);
+  const double ahead = step_centre(family, share, stronger, false).strength_slope;
+  const double here = step_centre(family, share, prior, false).strength_slope;
+  const LogDensity own = log_alpha_prior(std::log(prior.precision * frame.reference_size / prior.strength));
+  const double curvature = std::max((here - ahead) / kStep - own.curvature, 1e-9);
+  prior.strength *= std::exp(std::clamp((here - own.slope) / curvature, -1.5, 1.5));
+}
+
+Mixture settled(const Frame& frame, const std::vector<PriorNode>& start, const Groups& groups) {
+  const double count = groups.count();
+  Mixture mixture = expected(*frame.family, start, groups);
+  for (int round = 0; round < 50 && std::isfinite(mixture.likelihood); ++round) {
+    for (std::size_t c = 0; c < start.size(); ++c) {
+      improve(frame, mixture.parts[c].prior, mixture.shares[c]);
+      mixture.parts[c].weight = (mixture.shares[c].count() + 1) / (count + static_cast<double>(start.size()));
+    }
+    const double before = mixture.likelihood;
+    mixture = expected(*frame.family, mixture.parts, groups);
+    if (round > 2 && std::abs(mixture.likelihood - before) < 0.02 + 2e-5 * count) break;
+  }
+  return mixture;
+}
+
+// The best of adding a wide component, and of adding one at a group that is poorly explained.
+Mixture grown(const Frame& frame, const std::vector<PriorNode>& parts, const Groups& groups) {
+  const Buffer<double> values = log_marginals_under(*frame.family, {.mixture = parts}, groups);
+  std::vector<std::size_t> rows(groups.rows());
+  std::iota(rows.begin(), rows.end(), 0);
+  const auto poor = rows.begin() + std::ssize(rows) / 20;
+  std::ranges::nth_element(rows, poor, {}, [&](std::size_t row) { return values[row]; });
+  std::array starts{parts, parts};
+  starts[0].push_back({{parts[0].prior.centre, wide_strength(frame, parts[0].prior), parts[0].prior.precision}, 0.1});
+  starts[1].push_back({parts[0].prior, 0.5});
+  const Pooled at_poor = frame.family->pooled(pool(*frame.family, *selected(groups, {&*poor, 1}).states));
+  starts[1].back().prior.centre = at_poor.centre;
+  for (PriorNode& part : starts[1]) part.prior.strength = std::max(2 * part.prior.strength, at_poor.natural_strength);
+  return std::ranges::max(settled(frame, starts[0], groups), settled(frame, starts[1], groups), {},
+                          &Mixture::likelihood);
+}
+
+// Each component is then learned as one prior is, from its share of the groups.
+Learned learn_parts(const Problem& problem, const Mixture& mixture) {
+  Learned learned;
+  for (std::size_t c = 0; c < mixture.parts.size(); ++c) {
+    const auto& [prior, weight] = mixture.parts[c];
+    Problem part = problem;
+    part.groups = mixture.shares[c];
+    part.groups.total_size = problem.groups.total_size * weight;
+    part.survey.groups *= weight;
+    part.frame.known_precision = prior.precision;
+    part.frame.start = prior.centre;
+    part.start.conservativeResize(1);
+    Learned own = learn_bayes(part);
+    settle_centres(part, true, own);
+    learned.mixture.push_back({own.mode, weight});
+    for (const MemberNodes& member : own.members) {
+      for (const PriorNode& node : member) learned.members.push_back({node});
+    }
+    learned.component_of_member.resize(learned.members.size(), c);
+  }
+  learned.mode = learned.mixture[0].prior;
+  return learned;
+}
+
+}  // namespace
+
+Learned extend_vectors(const Problem& problem, Learned plain, std::optional<std::size_t> components) {
+  const Frame& frame = problem.frame;
+  const std::vector<PriorNode> one{{{plain.mode.centre, plain.mode.strength, plain.mode.precision}, 1}};
+  // AIC, but in many dimensions any cloud splits with a gain of about that much.
+  const auto dimension = static_cast<double>(frame.family->maps().dimension);
+  const double cost = (dimension + 2) * std::max(1.0, std::log(dimension) / 2);
+  const std::size_t size = std::clamp(8 * kSmallTable / problem.groups.states->width(), kBlockRows, kSmallTable / 2);
+  Groups searched = problem.groups;
+  if (searched.rows() > 2 * size) {
+    const Extreme extreme(frame, {.mode = one[0].prior}, problem.groups, size / 4);
+    const Groups sample = subsample(problem.groups, size, problem.seed);
+    if (!components && extreme.least_gain() < 2 * cost &&
+        !(grown(frame, one, sample).likelihood - settled(frame, one, sample).likelihood > 1.5 * cost))
+      return plain;
+    searched = extreme.with_others(2 * size, problem.seed);
+  }
+
+  const double single = expected(*frame.family, one, problem.groups).likelihood;
+  Mixture chosen;
+  Mixture last{one};
+  double best = 0;
+  for (std::size_t count = 2; count <= components.value_or(3); ++count) {
+    last = grown(frame, last.parts, searched);
+    if (searched.rows() != problem.groups.rows()) last = settled(frame, last.parts, problem.groups);
+    if (components && std::isinf(last.likelihood)) refuse_components(*components);
+    const double net = last.likelihood - single - cost * static_cast<double>(count - 1);
+    if (!components && !(net > best)) break;
+    best = net;
+    chosen = last;
+  }
+  if (chosen.parts.empty()) return plain;
+  Learned learned = learn_parts(problem, chosen);
+  learned.mixture_gain = chosen.likelihood - single;
+  learned.log_marginal = plain.log_marginal + learned.mixture_gain;
+  return learned;
+}
+
+}  // namespace conjugo

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "summary/accumulator.h"
+
+namespace conjugo {
+
+// Each group's spread as a row of the variance family: twice its residual over its degrees of freedom, of which each
+// row but one gives `dimension`.
+GroupTable variances_within(const Family& variance, const GroupTable& groups, double dimension);
+
+}  // namespace conjugo
