@@ -238,11 +238,17 @@ std::vector<Tails> tails_by_draws(const WholeFit& fit, Random& random) {
   const Family& family = *fit.design.family;
   const Blocks& states = *fit.groups.states;
   const std::size_t draws = std::clamp<std::size_t>(4'000'000 / (states.rows() * states.width()), 99, 999);
+  // Of each group's totals, as one row.
   const auto scores = [&](const std::shared_ptr<const Blocks>& of) {
-    return log_marginals_under(family, fit.learned, {of});
-  };
-  const auto with_base = [&](const GroupTable& table, std::size_t i) {
-    return family.info().counts ? table.ledger.at(i, kLogBaseColumn) - table.ledger.at(i, kResidualColumn) : 0;
+    Buffer<double> values = log_marginals_under(family, fit.learned, {of});
+    Scratch scratch(1 + family.shape().value + family.shape().state);
+    for (std::size_t b = 0; family.info().counts && b < of->blocks(); ++b) {
+      const Out work = scratch.view(of->block(b).rows);
+      family.raw(of->block(b), work.from(1));
+      family.lift_points(work.from(1), of->block(b)[0], work.from(1 + family.shape().value), work[0]);
+      place_in({&values[b * kBlockRows], work.rows}, 0) += cells_of(work, 0);
+    }
+    return values;
   };
   const Buffer<double> own = scores(fit.groups.states);
   std::vector<Tails> tails(states.rows());
@@ -258,7 +264,7 @@ std::vector<Tails> tails_by_draws(const WholeFit& fit, Random& random) {
                            .table;
     const Buffer<double> values = scores({table, &table->states});
     for (std::size_t i = 0; i < tails.size(); ++i) {
-      const double gap = values[i] + with_base(*table, i) - own[i] - with_base(*fit.table, i);
+      const double gap = values[i] - own[i];
       if (std::abs(gap) > 1e-9) (gap < 0 ? tails[i].below : tails[i].above) += 1 / static_cast<double>(draws + 1);
     }
   }
@@ -339,7 +345,7 @@ std::vector<Tails> tails_of(const WholeFit& fit, Random& random) {
   RowLaw rows(fit.design.family);
   BlockPriors priors(*family.scalar(), fit.learned.structure);
   std::vector<Tails> result(states.rows());
-  for (const PriorNode& node : thinned(fit.learned, 40)) {
+  for (const PriorNode& node : thinned(fit.learned, info.predictive.law.empty() ? 50 : 1000)) {
     for (std::size_t b = 0; b < states.blocks(); ++b) {
       const In block = states.block(b);
       BlockColumn raw;

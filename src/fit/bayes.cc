@@ -26,8 +26,9 @@ std::vector<Expansion> find_peaks(const Problem& problem) {
   const Frame& frame = problem.frame;
   const std::size_t rows = problem.groups.rows();
   std::vector<Groups> levels;
-  if (rows > kSmallTable) levels.push_back(subsample(problem.groups, kSmallTable / 2, problem.seed));
-  if (rows / 64 > kSmallTable) levels.push_back(subsample(problem.groups, rows / 64, problem.seed));
+  const std::size_t least = std::max(kSmallTable / 2, kGroupsToASlope * frame.structure.covariates.slopes());
+  if (rows > 2 * least) levels.push_back(subsample(problem.groups, least, problem.seed));
+  if (rows / 64 > 2 * least) levels.push_back(subsample(problem.groups, rows / 64, problem.seed));
   levels.push_back(problem.groups);
   if (levels.front().total_size == 0) levels = {problem.groups};
 

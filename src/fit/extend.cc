@@ -103,7 +103,9 @@ class Search {
  public:
   Search(const Problem& problem, const Learned& plain)
       : problem_(problem),
-        sample_size_(problem.frame.family->info().own ? kBlockRows : kSmallTable),
+        sample_size_(problem.frame.family->info().own
+                         ? kBlockRows
+                         : std::max(kSmallTable, 4 * kGroupsToASlope * problem.frame.structure.covariates.slopes())),
         is_large_(problem.groups.rows() > 2 * sample_size_),
         groups_(problem.groups),
         sample_(is_large_ ? subsample(groups_, sample_size_, problem.seed) : groups_),
@@ -206,7 +208,8 @@ void refuse_components(std::size_t components) {
 }
 
 Learned extend(const Problem& problem, Learned plain, const Extensions& wanted) {
-  const bool chooses = problem.survey.groups >= kChooseFrom;
+  const bool chooses = problem.survey.groups >=
+                       static_cast<double>(kChooseFrom + kGroupsToASlope * problem.frame.structure.covariates.slopes());
   const bool trend = wanted.size_trend.value_or(chooses);
   const bool mixture = wanted.components ? *wanted.components > 1 : chooses;
   if (problem.frame.family->vector() != nullptr)

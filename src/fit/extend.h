@@ -5,7 +5,10 @@
 
 namespace conjugo {
 
-inline constexpr double kChooseFrom = 50;  // groups
+// In groups. The joint mode makes a prior too strong by about the ratio of slopes to groups.
+inline constexpr std::size_t kChooseFrom = 50;
+inline constexpr std::size_t kGroupsToASlope = 20;
+
 inline constexpr std::size_t kMostComponents = 8;
 
 struct Extensions {

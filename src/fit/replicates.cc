@@ -96,8 +96,9 @@ double dispersion_of(const Design& design, const GroupTable& table) {
              });
   const double ratio = sums[kSeen] / sums[kExpected];
   const double among_groups = sums[kSeenSquared] - 2 * ratio * sums[kProduct] + ratio * ratio * sums[kExpectedSquared];
-  const double sd = std::sqrt(std::max(2 * sums[kExpected], among_groups / (ratio * ratio)));
-  return ratio > 1.05 && sums[kSeen] - sums[kExpected] > kRejectedZ * sd ? ratio : 1;
+  // The cube root of the ratio is nearly normal, with a ninth of its variance.
+  const double ninth = std::max(2 * sums[kExpected], among_groups / (ratio * ratio)) / std::pow(3 * sums[kExpected], 2);
+  return ratio > 1.05 && std::cbrt(ratio) > 1 - std::min(ninth, 0.2) + kRejectedZ * std::sqrt(ninth) ? ratio : 1;
 }
 
 std::shared_ptr<const GroupTable> with_dispersion(const Family& family, const GroupTable& table, double dispersion) {

@@ -80,7 +80,7 @@ def test_angles_come_back_in_their_units_and_turn_with_the_data():
 def test_help_and_families():
     assert b"conjugo fit sites.csv --family poisson" in run("fit", "--help").stdout
     names = [line.split(",")[0] for line in run("families", text=True).stdout.splitlines()]
-    assert len(names) == 16
+    assert len(names) == 17
     assert names[:7] == ["family", "normal", "poisson", "binomial", "gamma", "von-mises", "hyperbola"]
     assert b"Did you mean 'fit'?" in run("fti").stderr
 

@@ -97,8 +97,8 @@ def test_every_other_family_finds_a_level_that_doubles_the_values(family):
     y = random.gamma(100, (2.0 + 2 * level) / 100)
     y = np.round(60 * y) if family == "negative-binomial" else y
     result = fit(dict(y=y, level=level), family, value="y", precision=60, factors="level", plain=True)
-    step = {"ghs": np.arcsinh(4) - np.arcsinh(2), "hyperbola": 2}.get(family, np.log(2))
-    assert coefficients(result)[1] == approx(step, abs=0.06)
+    link = {"ghs": np.arcsinh, "hyperbola": np.positive}.get(family, np.log)
+    assert coefficients(result)[1] == approx(np.diff(link([y[::2].mean(), y[1::2].mean()]))[0], abs=0.02)
     assert np.all((result["lower"] < result["estimate"]) & (result["estimate"] < result["upper"]))
 
 
@@ -158,7 +158,7 @@ def test_separation_is_bounded_by_default_and_refused_by_maximum_likelihood():
     flags = dict(value="y", trials="n", covariates="ward")
     result = fit(table, "binomial", **flags)
     assert "ward" in result.notices and "separates" in result.notices
-    assert np.all(result["upper"][:4] < 0.1) and np.all(result["upper"][:4] > 0.005)
+    assert np.all(result["upper"][:4] < stats.beta.isf(0.025, 1, 20)) and np.all(result["upper"][:4] > 0.005)
     assert "ward" in refusal(table, "binomial", method="ml", **flags)
 
 

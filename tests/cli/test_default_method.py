@@ -113,7 +113,14 @@ def test_replicates(family, model, precision, groups):
     rows = [random.normal(mean, 0.5, size) for mean, size in zip(random.normal(0, 0.4, groups), sizes, strict=True)]
     rows = list(map(np.exp, rows)) if family == "gamma" else rows
     flags = ({"precision": precision} if precision else {}) | ({"units": "radians"} if family == "von-mises" else {})
-    result = fit({"g": np.repeat(range(groups), sizes), "x": np.concatenate(rows)}, family, value="x", by="g", **flags)
+    result = fit(
+        {"g": np.repeat(range(groups), sizes), "x": np.concatenate(rows)},
+        family,
+        value="x",
+        by="g",
+        plain=True,
+        **flags,
+    )
     columns = (0, 2, 3) if family == "gamma" and not precision else (0, 1, 2, 3)  # that mean has no finite variance
     assert worst_error(result, model(rows, precision), [0, 1], 70 if precision else None, columns) < 0.03
 
@@ -121,7 +128,7 @@ def test_replicates(family, model, precision, groups):
 @pytest.mark.parametrize("groups", [7, 5000, 200_000])
 def test_log_marginal_is_that_of_the_components(groups):
     counts, exposure, _ = totals("poisson", groups, 0.3)
-    result = fit({"y": counts, "e": exposure}, "poisson", value="y", exposure="e")
+    result = fit({"y": counts, "e": exposure}, "poisson", value="y", exposure="e", plain=True)
     law = stats.nbinom(result.centre * result.strength, result.strength / (result.strength + exposure))
     assert result.model["log_marginal"] == approx(law.logpmf(counts).sum(), abs=1e-3)
 

@@ -99,8 +99,9 @@ def test_normal_and_reversed_polarities_are_two_components(shared):
         by="site",
         units="degrees",
     )
-    inclinations = np.sort(components(result)[1][:, 1])
-    assert len(inclinations) == 2 and inclinations[0] < -75 and inclinations[1] > 75
+    weights, centres, strengths = components(result)
+    assert centres[:2, 1] == approx([-82, 82], abs=4) and weights[:2].sum() > 0.8
+    assert np.all(strengths[2:] < strengths[:2].min() / 3)  # the sites in transition
 
 
 def beta_shapes(model, trials):
@@ -145,7 +146,6 @@ def test_the_default_predicts_the_next_season_better(shared):
                 played
             ].sum()
             errors[i] += np.sum((result["estimate"][played] - next_y[played, 0] / next_n[played, 0]) ** 2)
-    print(scores, errors)
     assert scores[0] - scores[1] >= 500 and errors[0] < errors[1]
 
 

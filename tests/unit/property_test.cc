@@ -46,14 +46,21 @@ struct WildTable {
     }
   }
 
+  std::vector<std::string> covariates;
+  std::string components = "auto";
+  std::string size_trend = "auto";
+
   Fit fitted(const std::string& method, double level) const {
-    return fit(Table{{{"g", group}, {"x", value}, {"p", precision}}}.stream(),
+    std::vector<double> covariate(group.size());
+    std::ranges::transform(group, covariate.begin(), [](double g) { return std::sin(g); });
+    return fit(Table{{{"g", group}, {"x", value}, {"p", precision}, {"z", covariate}}}.stream(),
                {.family = family,
                 .value = {"x"},
                 .by = {"g"},
                 .precision = estimated ? "" : "p",
-                .units = family == "von-mises" ? "radians" : ""},
-               {.method = method, .results = {.level = level}});
+                .units = family == "von-mises" ? "radians" : "",
+                .covariates = covariates},
+               {.method = method, .components = components, .size_trend = size_trend, .results = {.level = level}});
   }
 };
 
@@ -72,7 +79,7 @@ void check_sound(const WildTable& table, const std::string& method) {
     ASSERT_NEAR(cell(fit, "shrinkage"), 0.5, 0.5 + 1e-12);
   }
   // No other method's prior can be likelier than the maximum.
-  if (method == "bayes" || method == "adm") {
+  if ((method == "bayes" || method == "adm") && fit.model.is_plain()) {
     ASSERT_LE(fit.model.log_marginal,
               table.fitted("ml", 0.95).model.log_marginal + 1e-6 + 1e-10 * std::abs(fit.model.log_marginal));
   }
@@ -91,6 +98,24 @@ TEST_P(WildTables, GetSoundAnswers) {
       } catch (const InputError& error) {
         EXPECT_TRUE(std::string_view(error.what()).starts_with("--method adm finds no mode")) << error.what();
       }
+    }
+  }
+}
+
+TEST_P(WildTables, GetSoundAnswersWithExtensions) {
+  for (std::uint64_t seed = 0; seed < 90; ++seed) {
+    WildTable table(GetParam(), seed);
+    if (table.group.back() < 5) continue;
+    if (seed % 3 == 0) table.covariates = {"z"};
+    if (seed % 3 == 1) table.components = "2";
+    if (seed % 3 == 2) table.size_trend = "on";
+    SCOPED_TRACE(fmt::format("seed {}, {} groups", seed, table.group.back() + 1));
+    try {
+      check_sound(table, "bayes");
+    } catch (const InputError& error) {
+      const std::string_view message = error.what();
+      EXPECT_TRUE(message.find("cannot support") != message.npos || message.find("differ in size") != message.npos)
+          << message;
     }
   }
 }
