@@ -51,7 +51,8 @@ target_compile_definitions(conjugo_cli PRIVATE CONJUGO_VERSION="${PROJECT_VERSIO
 target_link_libraries(conjugo_cli PRIVATE conjugo conjugo_internal CLI11::CLI11 ${DUCKDB_LIBRARY})
 # Where no time is spent at run time, the time to build matters more.
 file(GLOB light_sources src/cli/main.cc src/cli/flags.cc src/cli/*_verbs.cc src/api/*_quer*.cc src/api/model.cc
-  src/api/prior.cc src/analysis/conformance.cc src/families/own_conditions.cc src/families/own_definition.cc)
+  src/api/prior.cc src/api/check.cc src/api/extensions.cc src/api/account.cc src/api/choices.cc
+  src/analysis/conformance.cc src/families/own_conditions.cc src/families/own_definition.cc)
 set_source_files_properties(${light_sources} PROPERTIES COMPILE_OPTIONS -O1)
 # GCC 14 sees a false overflow inside fmt when it formats through a bare pointer.
 set_source_files_properties(src/io/csv_writer.cc PROPERTIES COMPILE_OPTIONS "-Wno-array-bounds;-Wno-stringop-overflow")

@@ -149,7 +149,7 @@ std::vector<std::string> notices_for(const Fit& result, const WholeFit& fit) {
   if (!fit.design.family->info().has_constants && !std::isnan(model.log_marginal)) notices.emplace_back(kNoConstants);
   for (const std::string& name : fit.undetermined) {
     notices.push_back(fmt::format(
-        "The data set no bound on a coefficient of {}, as when it separates the groups perfectly. Its hyperprior does.",
+        "The data put no bound on a coefficient of {}, as when it separates the groups perfectly. Its hyperprior does.",
         quote(name)));
   }
   if (learned.plug_in) {

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "analysis/simulation.h"
+#include "analysis/surprise.h"
 #include "api/choices.h"
 #include "api/columns.h"
 #include "api/results.h"
@@ -19,7 +20,6 @@ namespace {
 
 constexpr std::size_t kWorstShown = 10;
 
-// The lines of the answer. A line about one group also has that group's labels.
 struct Lines {
   TextColumn measure;
   TextColumn subject;

@@ -41,8 +41,10 @@ void require_complete(const std::string& name, const Blocks& carried, std::size_
   std::int64_t missing = 0;
   for (std::size_t b = 0; b < carried.blocks(); ++b) missing += cells_of(carried.block(b), column).isNaN().count();
   if (missing > 0)
-    throw InputError(fmt::format("the covariate {} is empty for {}. Fill it in, or leave those rows out.", quote(name),
-                                 count_of(missing, "group")));
+    throw InputError(
+        fmt::format("the covariate {} is empty or NA for {}. Fill it in, or leave those rows out; or, if NA is a "
+                    "level, name the column in --factors.",
+                    quote(name), count_of(missing, "group")));
 }
 
 // The mean, sd and range of the values of positive weight. take(block) gives a block's values and weights.

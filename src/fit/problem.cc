@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "conjugo/error.h"
+#include "core/text.h"
 
 namespace conjugo {
 namespace {
@@ -115,7 +116,11 @@ Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& 
 
 void require_maximum(const Frame& frame, const Expansion& peak) {
   if (!peak.is_finite() || !frame.contains(peak.x, 20)) {
-    throw InputError(fmt::format(kTooSpread, frame.family->info().name));
+    if (frame.structure.is_plain()) throw InputError(fmt::format(kTooSpread, frame.family->info().name));
+    throw InputError(
+        fmt::format("with the covariate {} and any after it, the likelihood has no finite maximum. Leave one out; "
+                    "--method bayes needs the least data.",
+                    quote(frame.structure.covariates.columns[0].name)));
   }
 }
 

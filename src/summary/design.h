@@ -75,7 +75,10 @@ struct Design {
   // Weights need not count rows, so they leave the degrees of freedom unknown.
   bool has_replicates() const { return keyed && weight.column.empty() && weight.constant == 1; }
   Scatter scatter() const {
-    return has_replicates() && precision_mode != PrecisionMode::kEstimated ? family->info().scatter : Scatter::kNothing;
+    const bool single_trials =
+        row_precision.column.empty() && row_precision.constant <= family->info().uninformative_size;
+    return has_replicates() && precision_mode != PrecisionMode::kEstimated && !single_trials ? family->info().scatter
+                                                                                             : Scatter::kNothing;
   }
 
   bool needs_ledger() const {

@@ -140,7 +140,7 @@ def test_a_sphere_finds_its_slope_and_covers():
         (dict(a=[1, 2, 3, 4, 5, 7], b=[2, 4, 6, 8, 10, 14]), '"b" is collinear'),
         (dict(a=list("xxyyzz"), b=list("pppprr")), '"b" is collinear'),
         (dict(a=[1, 2, 3, 4, 5, 7], b=[3] * 6), '"b" is the same for every group'),
-        (dict(a=[1, 2, None, 4, 5, 7], b=list("pqpqpq")), '"a" is empty for 1 group'),
+        (dict(a=[1, 2, None, 4, 5, 7], b=list("pqpqpq")), '"a" is empty or NA for 1 group'),
     ],
 )
 def test_a_useless_covariate_is_named(columns, words):
@@ -198,3 +198,14 @@ def test_public_data(shared, path, family, flags):
     own = {"tau2": 1 / result.strength, "shape": result.strength * result.centre, "size": result.strength}
     (name,) = own.keys() & expected.keys()
     assert own[name] == approx(expected[name], rel=1e-5)
+
+
+@pytest.mark.parametrize("method", ["ml", "adm"])
+def test_groups_on_the_line_itself(method):
+    x = np.arange(8)
+    table = dict(y=100 * 2**x, x=x)
+    flags = dict(value="y", by="x", covariates="x")
+    result = fit(table, "poisson", method=method, **flags)
+    assert coefficients(result) == approx(np.log([100, 2]), abs=1e-3)
+    assert np.all(np.abs(result["estimate"] - table["y"]) <= 0.05 * result["sd"] + 1e-6 * table["y"])
+    assert update(table, "poisson", prior=saved(result), **flags)["estimate"] == approx(table["y"], rel=1e-3)

@@ -112,10 +112,12 @@ TEST_P(WildTables, GetSoundAnswersWithExtensions) {
     SCOPED_TRACE(fmt::format("seed {}, {} groups", seed, table.group.back() + 1));
     try {
       check_sound(table, "bayes");
+      if (seed % 3 == 0) check_sound(table, seed % 2 == 0 ? "ml" : "reml");
     } catch (const InputError& error) {
-      const std::string_view message = error.what();
-      EXPECT_TRUE(message.find("cannot support") != message.npos || message.find("differ in size") != message.npos)
-          << message;
+      const auto says = [&](const char* words) {
+        return std::string_view(error.what()).find(words) != std::string_view::npos;
+      };
+      EXPECT_TRUE(says("cannot support") || says("differ in size") || says("--method bayes")) << error.what();
     }
   }
 }
