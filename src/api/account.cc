@@ -86,6 +86,18 @@ std::string coefficients_text(const Model& model) {
   return text + (model.coefficients.size() > kShown ? "  The model file has the rest.\n" : "");
 }
 
+void add_case_notice(const std::vector<Coefficient>& all, std::vector<std::string>& notices) {
+  for (auto one = all.begin(); one != all.end(); ++one) {
+    for (auto other = all.begin(); other <= one && !one->level.empty(); ++other) {
+      const std::string& level = other == one ? one->baseline : other->level;
+      if (other->column != one->column || !same_but_for_case(level, one->level)) continue;
+      notices.push_back(fmt::format("The levels {} and {} of {} differ only in case, and are kept apart.", quote(level),
+                                    quote(one->level), quote(one->column)));
+      return;
+    }
+  }
+}
+
 }  // namespace
 
 std::string centre_text(const Model& model) { return in_units(model, model.components[0].centre); }
@@ -147,6 +159,7 @@ std::vector<std::string> notices_for(const Fit& result, const WholeFit& fit) {
         "An sd of inf means that so little data leave the posterior no finite variance. Its interval holds.");
   }
   if (!fit.design.family->info().has_constants && !std::isnan(model.log_marginal)) notices.emplace_back(kNoConstants);
+  add_case_notice(model.coefficients, notices);
   for (const std::string& name : fit.undetermined) {
     notices.push_back(fmt::format(
         "The data put no bound on a coefficient of {}, as when it separates the groups perfectly. Its hyperprior does.",

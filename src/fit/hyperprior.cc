@@ -14,6 +14,13 @@ void add_along(Expansion& at, const Vector& direction, LogDensity density) {
   at.hessian.noalias() += density.curvature * direction * direction.transpose();
 }
 
+void add_centre_prior(const ScalarFamily& family, const Vector& to_centre, Expansion& at) {
+  std::array<double, Sums::size(3)> cells{};
+  const Sums sums{cells, 3};
+  family.add_centre_prior({{to_centre.dot(at.x)}}, sums);
+  add_along(at, to_centre, {sums.value(), sums.gradient(Sums::kCentre), sums.hessian(Sums::kCentre, Sums::kCentre)});
+}
+
 // Independent normal laws on `count` coordinates; or, `with_baseline`, on those and a zero, about a common level.
 void add_normal(Expansion& at, Index first, Index count, double sd, bool with_baseline) {
   Matrix information = Matrix::Identity(count, count);
@@ -26,7 +33,7 @@ void add_normal(Expansion& at, Index first, Index count, double sd, bool with_ba
 }
 
 // Each later component has the first one's hyperprior, and the weights are Dirichlet(2).
-void add_components(const Frame& frame, const Vector& to_alpha, Expansion& at) {
+void add_components(const Frame& frame, Expansion& at) {
   const Structure& structure = frame.structure;
   const std::vector<PriorNode> parts = structure.components_of(frame.prior_at(at.x));
   const auto total = static_cast<double>(2 * parts.size());
@@ -36,14 +43,11 @@ void add_components(const Frame& frame, const Vector& to_alpha, Expansion& at) {
     const auto place = [&](Structure::Offset offset) {
       return frame.centre() + static_cast<Index>(structure.offsets(c) + offset);
     };
-    const Vector own_alpha = to_alpha - Vector::Unit(frame.size(), place(Structure::kLogStrength));
+    const Vector own_alpha = Vector::Unit(frame.size(), 0) - Vector::Unit(frame.size(), place(Structure::kLogStrength));
     add_along(at, own_alpha, log_alpha_prior(own_alpha.dot(at.x)));
-
-    std::array<double, Sums::size(3)> cells{};
-    const Sums sums{cells, 3};
-    frame.family->scalar()->add_centre_prior(parts[c].prior, sums);
-    add_along(at, Vector::Unit(frame.size(), frame.centre()) + Vector::Unit(frame.size(), place(Structure::kCentre)),
-              {sums.value(), sums.gradient(Sums::kCentre), sums.hessian(Sums::kCentre, Sums::kCentre)});
+    add_centre_prior(*frame.family->scalar(),
+                     Vector::Unit(frame.size(), frame.centre()) + Vector::Unit(frame.size(), place(Structure::kCentre)),
+                     at);
 
     const double weight = weights[place(Structure::kLogWeight)] = parts[c].weight;
     add_along(at, Vector::Unit(frame.size(), place(Structure::kLogWeight)),
@@ -75,23 +79,19 @@ double slope_prior_sd(const Frame& frame, const Covariate& covariate) {
 Expansion hyperprior(const Frame& frame, const Vector& x) {
   const Family& family = *frame.family;
   Expansion at = frame.expand(x, [&](const Prior& prior, Sums sums) {
-    if (family.scalar() != nullptr) family.scalar()->add_centre_prior(prior, sums);
     sums.add(log_precision_prior(family.info(), prior.precision), Sums::kPrecision);
   });
   if (!at.is_finite()) return at;
-  // The hyperprior is on a typical group's alpha, and not on that of a factor's baseline.
-  Vector to_alpha = Vector::Unit(frame.size(), 0);
   Index slope = frame.centre() + 1;
   for (const Covariate& covariate : frame.structure.covariates.columns) {
     add_normal(at, slope, static_cast<Index>(covariate.slopes()), slope_prior_sd(frame, covariate),
                covariate.is_factor());
-    for (std::size_t level = 1; level < covariate.shares.size(); ++level)
-      to_alpha[slope + static_cast<Index>(level) - 1] = -family.info().strength_power * covariate.shares[level];
     slope += static_cast<Index>(covariate.slopes());
   }
-  add_along(at, to_alpha, log_alpha_prior(to_alpha.dot(x)));
+  add_along(at, Vector::Unit(frame.size(), 0), log_alpha_prior(x[0]));
+  if (family.scalar() != nullptr) add_centre_prior(*family.scalar(), Vector::Unit(frame.size(), frame.centre()), at);
   if (frame.structure.size_trend) add_normal(at, slope, 1, kTrendSd, false);
-  if (frame.structure.components > 1) add_components(frame, to_alpha, at);
+  if (frame.structure.components > 1) add_components(frame, at);
   return at;
 }
 

@@ -9,17 +9,46 @@
 #include "fit/structured_likelihood.h"
 
 namespace conjugo {
+namespace {
+
+// x holds a typical group's alpha and centre, so that no level of a factor is special. A prior holds the baseline's,
+// which are x + moved (shares . x).
+struct ToBaseline {
+  Vector moved;
+  Vector shares;
+
+  explicit ToBaseline(const Frame& frame) : moved(Vector::Zero(frame.size())), shares(moved) {
+    shares.tail(frame.size() - frame.centre()) = frame.structure.typical();
+    moved[0] = frame.family->info().strength_power;
+    moved[frame.centre()] = -1;
+  }
+
+  Vector operator()(const Vector& x, double direction = 1) const { return x + direction * shares.dot(x) * moved; }
+};
+
+// (1 + a b') matrix (1 + b a'), for a symmetric one.
+void transform(Matrix& matrix, const Vector& a, const Vector& b) {
+  const Vector half = matrix * b + b.dot(matrix * b) / 2 * a;
+  matrix += a * half.transpose() + half * a.transpose();
+}
+
+}  // namespace
 
 Prior Frame::prior_at(const Vector& x, const Matrix& covariance) const {
   const double precision = known_precision ? *known_precision : std::exp(x[1]);
-  Prior prior{x.size() > centre() ? std::vector(x.begin() + centre(), x.end()) : start,
-              precision * reference_size * std::exp(-x[0]), precision};
+  if (structure.is_plain())
+    return {x.size() > centre() ? std::vector{x[centre()]} : start, precision * reference_size * std::exp(-x[0]),
+            precision};
+  const ToBaseline to_baseline(*this);
+  const Vector own = to_baseline(x);
+  Prior prior{{own.begin() + centre(), own.end()}, precision * reference_size * std::exp(-own[0]), precision};
   if (covariance.size() == 0) return prior;
   const Index terms = x.size() - centre();
   const Index known = std::min(terms, covariance.rows());
-  prior.spread.resize(terms * terms);
-  Eigen::Map<Matrix>(prior.spread.data(), terms, terms).bottomRightCorner(known, known) =
-      covariance.bottomRightCorner(known, known);
+  Matrix spread = Matrix::Zero(terms, terms);
+  spread.bottomRightCorner(known, known) = covariance.bottomRightCorner(known, known);
+  transform(spread, to_baseline.moved.tail(terms), to_baseline.shares.tail(terms));
+  prior.spread.assign(spread.data(), spread.data() + spread.size());
   return prior;
 }
 
@@ -27,7 +56,7 @@ Vector Frame::coordinates_of(const Prior& prior) const {
   Vector x = Vector::Constant(size(), std::log(prior.precision));
   x[0] += std::log(reference_size) - std::log(prior.strength);
   std::copy_n(prior.centre.begin(), size() - centre(), x.begin() + centre());
-  return x;
+  return structure.is_plain() ? x : ToBaseline(*this)(x, -1);
 }
 
 Matrix Frame::covariance_at(const Expansion& peak, Index first) const {
@@ -74,6 +103,10 @@ Expansion Frame::expand(const Vector& x, const std::function<void(const Prior&, 
   at.gradient[0] *= -1;
   at.hessian.row(0) *= -1;
   at.hessian.col(0) *= -1;
+  if (structure.covariates.columns.empty()) return at;
+  const ToBaseline to_baseline(*this);
+  at.gradient += to_baseline.moved.dot(at.gradient) * to_baseline.shares;
+  transform(at.hessian, to_baseline.shares, to_baseline.moved);
   return at;
 }
 

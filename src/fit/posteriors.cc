@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "fit/replicates.h"
+#include "numerics/differences.h"
 
 namespace conjugo {
 namespace {
@@ -137,7 +138,10 @@ void Posteriors::add_structured(const Prior& prior, const Cells& weights) {
 Cells Posteriors::weights_of(const PriorNode& node) {
   if (!learned_.adm_information) return Cells::Constant(static_cast<Index>(states_.rows), node.weight);
   const Prior& mode = learned_.mode;
-  const double t = std::log(mode.strength / mode.precision / (node.prior.strength / node.prior.precision));
+  double t = std::log(mode.strength / mode.precision / (node.prior.strength / node.prior.precision));
+  if (!is_plain_)
+    t += family_.info().strength_power *
+         learned_.structure.typical().dot(to_vector(mode.centre) - to_vector(node.prior.centre));
   if (!(std::abs(t - density_at_) < 1e-12)) {
     density_at_ = t;
     density_ = relative_sizes_.unaryExpr([t, information = *learned_.adm_information](double size) {

@@ -13,6 +13,16 @@ Structure::Structure(const FamilyInfo& info, Covariates given)
       bends(info.periodic() &&
             (covariates.columns.empty() || !std::ranges::all_of(covariates.columns, &Covariate::is_factor))) {}
 
+Vector Structure::typical() const {
+  Vector shares = Vector::Zero(static_cast<Index>(size()));
+  double* first = shares.data() + 1;
+  for (const Covariate& covariate : covariates.columns) {
+    if (!bends && !covariate.shares.empty()) std::copy(covariate.shares.begin() + 1, covariate.shares.end(), first);
+    first += covariate.slopes();
+  }
+  return shares;
+}
+
 std::vector<PriorNode> Structure::components_of(const Prior& prior) const {
   std::vector<PriorNode> parts{{{{prior.centre[0]}, prior.strength, prior.precision}, 1}};
   double total = 1;
@@ -122,10 +132,14 @@ void BlockPriors::for_centres(std::size_t component, const std::function<void(Ou
     return take(middle, 1);
   take(middle, 2.0 / 3);
   const Cells sd = variances.sqrt();
+  // It is a typical group's strength that a node fixes.
+  const Vector with_typical = covariance * structure_.typical();
+  const Cells with_strength = with_shift - with_typical[0] - (component > 0 ? with_typical[offset] : 0) -
+                              structure_.covariates.times(design_, with_typical.data() + 1);
   for (const double z : {-std::numbers::sqrt3, std::numbers::sqrt3}) {
     const Out priors = of(component);
     place_in(priors, RowPriors::kCentre) += z * sd;
-    place_in(priors, RowPriors::kLogStrength) += z * family_.info().strength_power * with_shift / sd;
+    place_in(priors, RowPriors::kLogStrength) += z * family_.info().strength_power * with_strength / sd;
     take(priors, 1.0 / 6);
   }
 }

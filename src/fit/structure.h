@@ -30,6 +30,9 @@ struct Structure {
     return j < trend() || (j >= offsets(1) && (j - offsets(1)) % kOffsets == kCentre);
   }
 
+  // The mean z of all groups, by the terms of Prior::centre: the shares of the levels. It is 0 where g bends.
+  Vector typical() const;
+
   // The components where z = 0, and the prior that has these in the place of its own.
   std::vector<PriorNode> components_of(const Prior& prior) const;
   Prior with_components(Prior prior, const std::vector<PriorNode>& parts) const;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <ranges>
 
 #include "core/text.h"
 #include "fit/estimates.h"
@@ -11,15 +12,23 @@
 namespace conjugo {
 namespace {
 
+// Of a term's distance from its mode.
+double mean_square(const Learned& learned, std::size_t term) {
+  const std::size_t diagonal = term * (learned.mode.centre.size() + 1);
+  if (!learned.mode.spread.empty()) return learned.mode.spread[diagonal];
+  double sum = 0;
+  for (const auto& [prior, weight] : learned.members | std::views::join)
+    sum += weight * (prior.spread[diagonal] + std::pow(prior.centre[term] - learned.mode.centre[term], 2));
+  return sum;
+}
+
 // Where a covariate separates the groups with events from those without, the likelihood rises without end along its
 // slope, and is flat there.
 std::vector<std::string> undetermined_in(const Frame& frame, const Learned& learned, Method method) {
   std::vector<std::string> names;
-  const Prior& prior = learned.mode.spread.empty() ? learned.members[0][0].prior : learned.mode;
-  for (std::size_t j = 1;
-       j < frame.structure.trend() && frame.family->info().link == Link::kLog && !prior.spread.empty(); ++j) {
+  for (std::size_t j = 1; j < frame.structure.trend() && frame.family->info().link == Link::kLog; ++j) {
     const Covariate& covariate = frame.structure.covariates.of_slope(j - 1);
-    const double sd = std::sqrt(prior.spread[j * (prior.centre.size() + 1)]);
+    const double sd = std::sqrt(mean_square(learned, j));
     if (method != Method::kBayes && !(sd < 100)) {
       throw InputError(
           fmt::format("the covariate {} separates the groups perfectly, so its likeliest coefficient is infinite. "

@@ -209,3 +209,21 @@ def test_groups_on_the_line_itself(method):
     assert coefficients(result) == approx(np.log([100, 2]), abs=1e-3)
     assert np.all(np.abs(result["estimate"] - table["y"]) <= 0.05 * result["sd"] + 1e-6 * table["y"])
     assert update(table, "poisson", prior=saved(result), **flags)["estimate"] == approx(table["y"], rel=1e-3)
+
+
+@pytest.mark.parametrize("family", ["poisson", "binomial"])
+def test_the_names_of_the_levels_do_not_matter(family):
+    table = dict(y=[3, 0, 11, 7, 2, 9, 4, 1], n=[25, 15, 30, 22, 40, 35, 20, 12])
+    first, second = (
+        fit(
+            table | {"area": np.array(names)[[0, 1, 0, 2, 1, 2, 0, 1]]},
+            family,
+            value="y",
+            precision="n",
+            covariates="area",
+        )
+        for names in (["a", "b", "c"], ["north", "North", "west"])
+    )
+    for column in ("estimate", "lower", "upper"):
+        assert np.abs((first[column] - second[column]) / first["sd"]).max() < 0.03
+    assert "differ only in case" in second.notices and not first.notices
