@@ -65,39 +65,32 @@ class Checker {
   std::string add_coverage(int replicates, Lines& lines) const {
     const WholeFit truth = applied(fit_, sample_);
     const std::size_t count = replicates > 0 ? replicates : std::clamp<std::size_t>(10'000 / sample_.size(), 10, 400);
-    enum Sum : std::size_t { kSeen, kOwn, kPlugIn, kSums };
+    enum Sum : std::size_t { kSeen, kSeenPlugIn, kOwn, kPlugIn, kSums };
     std::array<double, 3 * kSums> sums{};
     add_chunks(count, 1, sums, [&](std::size_t replicate, std::size_t /*end*/, std::span<double> part) {
       Random random(choices_.seed, replicate);
       const Simulated drawn = simulate(truth, estimated_, random);
       const Regressors regressors = fit_.sphere ? Regressors() : regressors_at(sample_);
-      try {
-        const WholeFit own = fit_whole(drawn.design, drawn.table, regressors, choices_);
-        const Choices plug_in{Method::kMl, {1, false}, false, false, choices_.seed};
-        const std::array holds{
-            covered(own, drawn.truths, level_),
-            covered(fit_whole(drawn.design, drawn.table, regressors, plug_in), drawn.truths, level_)};
-        const std::array subjects = subjects_in(truth, drawn);
-        for (std::size_t s = 0; s < subjects.size(); ++s) {
-          for (const std::size_t i : subjects[s]) {
-            part[s * kSums + kSeen] += 1;
-            for (std::size_t j = 0; j < holds.size(); ++j) part[s * kSums + kOwn + j] += holds[j][i] ? 1 : 0;
-          }
+      const std::array subjects = subjects_in(truth, drawn);
+      const std::array methods{choices_, Choices{Method::kMl, {1, false}, false, false, choices_.seed}};
+      for (std::size_t j = 0; j < methods.size(); ++j) {
+        const std::vector<bool> holds = covered_if_fitted(drawn, regressors, methods[j]);
+        for (std::size_t s = 0; s < subjects.size() && !holds.empty(); ++s) {
+          part[s * kSums + kSeen + j] += static_cast<double>(subjects[s].size());
+          for (const std::size_t i : subjects[s]) part[s * kSums + kOwn + j] += holds[i] ? 1 : 0;
         }
-      } catch (const InputError&) {
-        return;  // such a table gives no intervals, and the count of groups shows it
       }
     });
     for (std::size_t s = 0; s < 3; ++s) {
       const double* const own = &sums[s * kSums];
       lines.add("coverage", std::array{"all groups", "smallest fifth", "most extreme 2%"}[s],
-                {own[kOwn] / own[kSeen], own[kPlugIn] / own[kSeen], level_, own[kSeen]});
+                {own[kOwn] / own[kSeen], own[kPlugIn] / own[kSeenPlugIn], level_, own[kSeen]});
     }
     return fmt::format(
         "In {} like yours, drawn from the fitted model, {:g}% intervals held the truth {:.1f}% of the time. Plug-in "
         "intervals held it {:.1f}% of the time.\n",
         count_of(static_cast<std::int64_t>(count), "table"), 100 * level_, 100 * sums[kOwn] / sums[kSeen],
-        100 * sums[kPlugIn] / sums[kSeen]);
+        100 * sums[kPlugIn] / sums[kSeenPlugIn]);
   }
 
   std::string add_left_out(const std::vector<Column>& labels, Lines& lines) const {
@@ -152,6 +145,16 @@ class Checker {
                                                                : std::string(std::get<Texts>(column.cells)[row]));
     }
     return text;
+  }
+
+  // Empty where the method refuses the table, as maximum likelihood does one that a covariate separates.
+  std::vector<bool> covered_if_fitted(const Simulated& drawn, const Regressors& regressors,
+                                      const Choices& choices) const {
+    try {
+      return covered(fit_whole(drawn.design, drawn.table, regressors, choices), drawn.truths, level_);
+    } catch (const InputError&) {
+      return {};
+    }
   }
 
   Regressors regressors_at(std::span<const std::size_t> rows) const {
