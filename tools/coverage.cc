@@ -74,6 +74,7 @@ double share_covered(const Scenario& scenario, const Sample& sample, const std::
     table.columns.push_back({data.value.emplace_back(fmt::format("x{}", data.value.size())), column});
   const conjugo::FitOptions options{
       .method = method,
+      .plain = true,
       .results = {.columns = {has_cap ? "estimate" : "lower", has_cap ? "radius" : "upper"}, .threads = 1}};
   const conjugo::Table groups = conjugo::fit(table.stream(), data, options).groups;
   double covered = 0;
