@@ -81,7 +81,7 @@ def test_help_and_families():
     assert b"conjugo fit sites.csv --family poisson" in run("fit", "--help").stdout
     names = [line.split(",")[0] for line in run("families", text=True).stdout.splitlines()]
     assert len(names) == 17
-    assert names[:7] == ["family", "normal", "poisson", "binomial", "gamma", "von-mises", "hyperbola"]
+    assert names[:8] == ["family", "normal", "poisson", "binomial", "gamma", "variance", "von-mises", "hyperbola"]
     assert b"Did you mean 'fit'?" in run("fti").stderr
 
 

@@ -237,7 +237,7 @@ def test_coverage_under_wrong_priors_in_a_short_simulation():
         line.split("|")[1:-1]
         for line in subprocess.check_output(["conjugo_robustness", "15"], text=True).splitlines()[2:]
     ]
-    least = {"most extreme 2%": 90, "smallest fifth": 92, "all": 93, "noisiest fifth": 92}
+    least = {"most extreme 2%": 90, "smallest fifth": 92, "all": 93, "noisiest fifth": 93}
     assert len(lines) == 25
     for truth, _, groups, watched, default, _, overall, rmse in lines:
         assert float(overall) >= 93 and float(rmse) < 1.02
