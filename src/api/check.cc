@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <numeric>
 
 #include "analysis/simulation.h"
 #include "analysis/surprise.h"
@@ -175,14 +174,6 @@ class Checker {
     return fit;
   }
 
-  static std::vector<std::size_t> lowest(const double* values, std::size_t size, std::size_t count) {
-    std::vector<std::size_t> rows(size);
-    std::iota(rows.begin(), rows.end(), 0);
-    const auto end = rows.begin() + static_cast<std::ptrdiff_t>(std::clamp<std::size_t>(count, 1, size));
-    std::ranges::nth_element(rows, end, {}, [&](std::size_t row) { return values[row]; });
-    return {rows.begin(), end};
-  }
-
   static std::array<std::vector<std::size_t>, 3> subjects_in(const WholeFit& truth, const Simulated& drawn) {
     const std::size_t count = drawn.truths.rows();
     Point sizes(count);
@@ -190,13 +181,12 @@ class Checker {
     Groups groups = truth.groups;
     groups.states = {drawn.table, &drawn.table->states};
     const Buffer<double> scores = log_marginals_under(*drawn.design.family, truth.learned, groups);
-    return {lowest(sizes.data(), count, count), lowest(sizes.data(), count, count / 5),
-            lowest(scores.data(), count, count / 50)};
+    return {lowest_rows(sizes, count), lowest_rows(sizes, count / 5), lowest_rows({scores.data(), count}, count / 50)};
   }
 
   std::vector<std::size_t> poorly_explained() const {
     const Buffer<double> scores = log_marginals_under(*fit_.design.family, fit_.learned, applied(fit_, all_).groups);
-    std::vector<std::size_t> rows = lowest(scores.data(), all_.size(), kSmallTable / 4);
+    std::vector<std::size_t> rows = lowest_rows({scores.data(), all_.size()}, kSmallTable / 4);
     for (std::size_t& row : rows) row = all_[row];
     std::erase_if(rows, [&](std::size_t row) { return std::ranges::binary_search(sample_, row); });
     return rows;

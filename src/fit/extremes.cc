@@ -1,7 +1,6 @@
 #include "fit/extremes.h"
 
 #include <cmath>
-#include <numeric>
 #include <queue>
 
 #include "core/parallel.h"
@@ -30,6 +29,19 @@ Buffer<double> log_marginals_under(const Family& family, const Learned& learned,
   return values;
 }
 
+std::vector<std::size_t> lowest_rows(std::span<const double> values, std::size_t count) {
+  count = std::max<std::size_t>(count, 1);
+  std::priority_queue<std::pair<double, std::size_t>> kept;
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    if (kept.size() == count && !(values[row] < kept.top().first)) continue;
+    if (kept.size() == count) kept.pop();
+    kept.emplace(values[row], row);
+  }
+  std::vector<std::size_t> rows;
+  for (; !kept.empty(); kept.pop()) rows.push_back(kept.top().second);
+  return rows;
+}
+
 double wide_strength(const Frame& frame, const Prior& prior) {
   return std::min(prior.strength, 2 * prior.precision * frame.reference_size) / 8;
 }
@@ -37,13 +49,7 @@ double wide_strength(const Frame& frame, const Prior& prior) {
 Extreme::Extreme(const Frame& frame, const Learned& learned, const Groups& groups, std::size_t count)
     : groups_(groups) {
   const Buffer<double> values = log_marginals_under(*frame.family, learned, groups);
-  std::priority_queue<std::pair<double, std::size_t>> worst;
-  for (std::size_t row = 0; row < groups.rows(); ++row) {
-    if (worst.size() == count && !(values[row] < worst.top().first)) continue;
-    if (worst.size() == count) worst.pop();
-    worst.emplace(values[row], row);
-  }
-  for (; !worst.empty(); worst.pop()) rows_.push_back(worst.top().second);
+  rows_ = lowest_rows({values.data(), groups.rows()}, count);
   std::ranges::sort(rows_);
 
   // Under a weight e for the new component, each of the other groups loses at most -log(1 - e).

@@ -8,6 +8,9 @@ namespace conjugo {
 // Each state's log marginal likelihood at the mode, but for the terms of its ledger. It has room for whole blocks.
 Buffer<double> log_marginals_under(const Family& family, const Learned& learned, const Groups& groups);
 
+// The rows of the `count` lowest values, and of at least one, from the highest of those down.
+std::vector<std::size_t> lowest_rows(std::span<const double> values, std::size_t count);
+
 // A strength that is weak beside both this one and a typical group.
 double wide_strength(const Frame& frame, const Prior& prior);
 

@@ -1,6 +1,5 @@
 // Mixtures of priors with many coordinates, by expectation and maximisation. The precision stays that of the one prior.
 #include <cmath>
-#include <numeric>
 
 #include "core/parallel.h"
 #include "fit/centre.h"
@@ -69,14 +68,11 @@ Mixture settled(const Frame& frame, const std::vector<PriorNode>& start, const G
 // The best of adding a wide component, and of adding one at a group that is poorly explained.
 Mixture grown(const Frame& frame, const std::vector<PriorNode>& parts, const Groups& groups) {
   const Buffer<double> values = log_marginals_under(*frame.family, {.mixture = parts}, groups);
-  std::vector<std::size_t> rows(groups.rows());
-  std::iota(rows.begin(), rows.end(), 0);
-  const auto poor = rows.begin() + std::ssize(rows) / 20;
-  std::ranges::nth_element(rows, poor, {}, [&](std::size_t row) { return values[row]; });
+  const std::size_t poor = lowest_rows({values.data(), groups.rows()}, groups.rows() / 20 + 1).front();
   std::array starts{parts, parts};
   starts[0].push_back({{parts[0].prior.centre, wide_strength(frame, parts[0].prior), parts[0].prior.precision}, 0.1});
   starts[1].push_back({parts[0].prior, 0.5});
-  const Pooled at_poor = frame.family->pooled(pool(*frame.family, *selected(groups, {&*poor, 1}).states));
+  const Pooled at_poor = frame.family->pooled(pool(*frame.family, *selected(groups, {&poor, 1}).states));
   starts[1].back().prior.centre = at_poor.centre;
   for (PriorNode& part : starts[1]) part.prior.strength = std::max(2 * part.prior.strength, at_poor.natural_strength);
   return std::ranges::max(settled(frame, starts[0], groups), settled(frame, starts[1], groups), {},
