@@ -6,19 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "conjugo/status.h"
+
 namespace conjugo {
-
-enum class Status {
-  kOk,
-  kCompletePooling,  // the likelihood is greatest at infinite strength
-  kNoPooling,        // the likelihood is greatest at zero strength
-  kUnboundedCentre,  // at zero strength with an infinite centre, where the prior is proper but has no mean
-  kBoundary,         // every count is zero, or every trial a success
-  kNotIdentified,    // no group is large enough to say anything about the strength
-  kZeroResultant,    // no group has a mean direction
-};
-
-std::string_view to_string(Status status);
 
 // A conjugate prior. The centre is in the units of the data, and the strength in those of the precision.
 // NaN marks what the data leave undefined.
@@ -82,7 +72,8 @@ struct Model {
   std::string base;
   std::string units;  // of angles; else empty
   Status status = Status::kOk;
-  double log_marginal = 0;  // NaN if it was not asked for
+  double log_marginal = 0;           // NaN if it was not asked for
+  std::int64_t hyperparameters = 0;  // how many numbers were learned
   std::vector<Component> components;
   std::vector<Coefficient> coefficients;
   std::optional<SizeTrend> size_trend;

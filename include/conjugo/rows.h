@@ -22,6 +22,7 @@ class Rows {
 
   // The group columns, and each group's values of one column. With no group columns there is one group.
   std::vector<Column> labels() const;
+  std::vector<std::int64_t> first_rows() const;  // at which the groups appear
   std::vector<Point> by_group(const std::string& name) const;
 
  private:

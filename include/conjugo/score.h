@@ -74,9 +74,11 @@ struct QuasiModel {
   bool intercept = true;  // it is then the first coefficient
 };
 
+inline constexpr ScoreOptions kQuasiOptions{.estimate_dispersion = true};
+
 // Regression in which only the mean and the variance function are assumed.
 ScoreFit quasi_likelihood(const Array& y, const Array& covariates, const QuasiModel& model,
-                          const ScoreOptions& options = {.estimate_dispersion = true});
+                          const ScoreOptions& options = kQuasiOptions);
 
 // x = location + scale error, by the statistics x and x^2. What is left out of the error's shape is taken from the
 // residuals.

@@ -14,6 +14,7 @@
 #include "fit/extremes.h"
 #include "fit/given_prior.h"
 #include "numerics/differences.h"
+#include "summary/accumulator.h"
 
 namespace conjugo {
 namespace {

@@ -30,6 +30,18 @@ PosteriorMeans posterior_means(const Model& model, const Design& design) {
   return means;
 }
 
+std::int64_t count_hyperparameters(const Model& model, const Design& design) {
+  const Link link = design.family->info().link;
+  const bool constrained = link == Link::kSimplex || (link == Link::kSphere && design.units.empty());
+  const std::int64_t coordinates = std::ssize(design.value) - (constrained ? 1 : 0);
+  const std::int64_t slopes = std::max<std::int64_t>(std::ssize(model.coefficients) - 1, 0);
+  return std::ssize(model.components) * (coordinates + 2) - 1 + slopes * coordinates + (model.size_trend ? 2 : 0) +
+         (model.dispersion != 1 ? 1 : 0) +
+         (model.spreads               ? 2
+          : model.precision_estimated ? 1
+                                      : 0);
+}
+
 Fit fit_groups(const Accumulator& data, const FitOptions& options) {
   const Choices choices = choices_of(options, data.design());
   const std::shared_ptr<const GroupTable> table = data.groups();
@@ -51,6 +63,7 @@ Fit fit_groups(const Accumulator& data, const FitOptions& options) {
     model.posterior_means = posterior_means(model, fit.design);
   if (fit.design.family != data.design().family) model.base = options.base;
   add_extensions(fit, model);
+  model.hyperparameters = count_hyperparameters(model, fit.design);
   model.choices = choices_in_words(model, fit);
   result.account = account_of(model, fit);
   result.notices = notices_for(result, fit);

@@ -115,6 +115,7 @@ std::string Model::to_json() const {
             {"method", method},
             {"status", to_string(status)},
             {"log_marginal", json_number(log_marginal)},
+            {"hyperparameters", hyperparameters},
             {"components", Json::array()},
             {"coefficients", Json::array()},
             {"choices", choices},

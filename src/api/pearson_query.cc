@@ -177,6 +177,7 @@ Answer query(const PearsonQuery& options, const Rows& rows) {
       fmt::format("The Pearson law that {}.\n", options.fit.method == "ml" ? "is likeliest" : "has the four moments"),
       notices_for(groups, skipped), model_of(groups, labels, options, levels)};
   put_first(std::move(labels), answer.table);
+  answer.first_rows = rows.first_rows();
   return answer;
 }
 

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "conjugo/conjugate.h"
+#include "core/json.h"
 #include "core/text.h"
 #include "families/integrated.h"
 
@@ -82,6 +83,11 @@ void check_variance_prior(const GivenPrior& given, const VariancePrior& variance
   }
 }
 
+// 0 and 0.0 are the same.
+bool same_json(const std::string& a, const std::string& b) {
+  return a == b || (!a.empty() && !b.empty() && Json::parse(a) == Json::parse(b));
+}
+
 }  // namespace
 
 Prior checked_prior(const Component& prior, const Design& design) {
@@ -105,7 +111,7 @@ Model matching_model(const UpdateOptions& options, const Design& design) {
       throw InputError(fmt::format("the prior's model has the {} {}, not {}.", what, quote(its), quote(ours)));
   };
   require_same("family", model.family, design.family->info().name);
-  if (model.family_definition != design.family->info().definition)
+  if (!same_json(model.family_definition, design.family->info().definition))
     throw InputError("the prior's model was made with another definition of the family.");
   require_same("units", model.units, design.units);
   if (!options.base.empty()) require_same("base", model.base, options.base);

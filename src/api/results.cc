@@ -186,6 +186,10 @@ Fit with_labels(const Accumulator& data, int threads, const std::function<Fit()>
     if (!group_of_row.empty()) label = gathered(label, group_of_row);
   }
   put_first(std::move(labels), result.groups);
+  const std::span<const std::int64_t> first_rows = data.first_rows();
+  if (group_of_row.empty()) result.first_rows.assign(first_rows.begin(), first_rows.end());
+  for (std::size_t line = 0; line < group_of_row.size() && !first_rows.empty(); ++line)
+    result.first_rows.push_back(first_rows[group_of_row[line]]);
   add_row_notices(data, result);
   return result;
 }

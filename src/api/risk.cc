@@ -101,7 +101,8 @@ Answer risk(const Summary& summary, const UpdateOptions& options) {
   std::vector<std::size_t> group_of_row;
   Fit result =
       with_labels(data, options.results.threads, [&] { return risks_of(data, options, group_of_row); }, group_of_row);
-  return {std::move(result.groups), std::move(result.account), std::move(result.notices)};
+  return {std::move(result.groups),    std::move(result.account), std::move(result.notices), "", true,
+          std::move(result.first_rows)};
 }
 
 }  // namespace conjugo

@@ -84,6 +84,14 @@ Array Rows::numbers(const std::vector<std::string>& names) const {
 
 std::vector<Column> Rows::labels() const { return state_->keys.labels(state_->by, state_->keys.size()); }
 
+std::vector<std::int64_t> Rows::first_rows() const {
+  std::vector<std::int64_t> rows;
+  for (std::size_t row = 0; row < state_->group.size(); ++row) {
+    if (state_->group[row] == rows.size()) rows.push_back(static_cast<std::int64_t>(row));
+  }
+  return rows;
+}
+
 std::vector<Point> Rows::by_group(const std::string& name) const {
   const Point& column = state_->column(name);
   if (state_->by.empty()) return {column};

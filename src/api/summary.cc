@@ -145,6 +145,7 @@ Design resolve(const DataOptions& options) {
   }
   design.draws = options.draws;
   design.keeps_rows = options.keep_rows;
+  design.keeps_first_rows = options.first_rows && !options.by.empty();
   resolve_covariates(options, design);
   for (const std::string& name : options.estimates) design.carried.push_back({name});
   design.log_marginal = options.log_marginal && !options.draws;

@@ -1,8 +1,14 @@
-// The command line: flags in, exit status out.
+#include "cli/main.h"
+
 #include <fmt/format.h>
 
-#include "cli/verbs.h"
+#include <CLI/CLI.hpp>
+#include <list>
+
+#include "cli/command.h"
+#include "core/output_file.h"
 #include "core/text.h"
+#include "io/duckdb.h"
 
 namespace conjugo {
 namespace {
@@ -10,26 +16,69 @@ namespace {
 constexpr int kFailure = 1;
 constexpr int kBadInput = 2;
 
-int run(int argc, char** argv) {
+void add_flag(CLI::App& command, const Flag& flag) {
+  const std::string name = (flag.use == Flag::kPositional ? "" : "--") + std::string(flag.name);
+  const std::string help(flag.help);
+  const auto add = [&]<class T>(T* target) {
+    if constexpr (std::is_same_v<T, bool>) {
+      return command.add_flag(name, *target, help);
+    } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
+      return command.add_option(name, *target, help)
+          ->delimiter(',')
+          ->allow_extra_args(false)
+          ->type_name(fmt::format("{0}[,{0}]", flag.placeholder));
+    } else {
+      return command.add_option(name, *target, help)->type_name(std::string(flag.placeholder));
+    }
+  };
+  CLI::Option* const option = std::visit(add, flag.target);
+  option->group(std::string(flag.heading))->required(flag.use >= Flag::kRequired);
+  if (flag.use == Flag::kShowsDefault) option->capture_default_str();
+}
+
+void add_file_flags(CLI::App& command, const Verb& verb, Files& files) {
+  if (verb.reads_table) {
+    command
+        .add_option("files", files.inputs, "CSV, TSV, Parquet or JSON Lines, plain, gzip or zstd; - is standard input")
+        ->type_name("FILE");
+    add_flag(command,
+             {"format", &files.format, "NAME", "csv, parquet or jsonl, where the name and first bytes do not tell",
+              Flag::kOptional, "The data"});
+  }
+  command.option_defaults()->group("The results");
+  command.add_option("-o,--output", files.output, "Write the table to a .csv, .tsv or .parquet file")
+      ->type_name("FILE");
+  if (verb.gives_model) command.add_option("--model", files.model, "Write the model as JSON")->type_name("FILE");
+}
+
+int run(std::vector<std::string> arguments) {
   CLI::App app("conjugo gives each of many small groups a shrunken estimate and an interval that covers.", "conjugo");
   app.set_version_flag("--version", "conjugo " CONJUGO_VERSION);
+#if 100 * CLI11_VERSION_MAJOR + CLI11_VERSION_MINOR >= 206  // which would rewrap the examples
   app.get_formatter()->enable_footer_formatting(false);
+#endif
   app.require_subcommand(1);
-  Command shared;
-  add_group_verbs(app, shared);
-  add_query_verbs(app, shared);
-  if (argc > 1 && argv[1][0] != '-') {
-    std::vector<std::string> verbs;
-    for (const CLI::App* verb : app.get_subcommands({})) verbs.push_back(verb->get_name());
-    choose(argv[1], verbs, "there is no command");
+  std::list<Verb> verbs;
+  Files files;
+  int status = 0;
+  for (const Verb::Entry& entry : all_verbs()) {
+    Verb& verb = verbs.emplace_back(entry);
+    CLI::App& command = *app.add_subcommand(std::string(verb.name), std::string(verb.description));
+    command.footer(std::string(verb.examples));
+    for (const Flag& flag : verb.flags) add_flag(command, flag);
+    add_file_flags(command, verb, files);
+    command.callback([&] { status = run_on_files(verb, files); });
   }
+  app.footer(std::string(verbs.front().examples));
+  if (!arguments.empty() && !arguments[0].starts_with('-')) verb_named(arguments[0]);
   try {
-    app.parse(argc, argv);
+    std::ranges::reverse(arguments);  // as CLI11 takes them
+    app.parse(arguments);
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
     throw InputError(fmt::format("{}. See --help.", error.what()));
   }
-  return shared.status;
+  return status;
 }
 
 int fail(int status, const char* message) {
@@ -38,16 +87,19 @@ int fail(int status, const char* message) {
 }
 
 }  // namespace
-}  // namespace conjugo
 
-int main(int argc, char** argv) {
+int run_command(std::vector<std::string> arguments, const std::string& duckdb) {
   try {
-    return conjugo::run(argc, argv);
-  } catch (const conjugo::InputError& error) {
-    return conjugo::fail(conjugo::kBadInput, error.what());
+    use_duckdb(duckdb);
+    OutputFile::clean_up_on_signals();
+    return run(std::move(arguments));
+  } catch (const InputError& error) {
+    return fail(kBadInput, error.what());
   } catch (const std::bad_alloc&) {
-    return conjugo::fail(conjugo::kFailure, "out of memory.");
+    return fail(kFailure, "out of memory.");
   } catch (const std::exception& error) {
-    return conjugo::fail(conjugo::kFailure, error.what());
+    return fail(kFailure, error.what());
   }
 }
+
+}  // namespace conjugo

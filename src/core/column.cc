@@ -21,17 +21,18 @@ void check_stream(int status, ArrowArrayStream& stream, std::string_view source)
 
 bool ColumnView::supports(const ArrowSchema& field) {
   const std::string_view format = field.format;
-  return field.dictionary == nullptr &&
+  return (field.dictionary == nullptr || supports(*field.dictionary)) &&
          (format == "vu" || (format.size() == 1 && format.find_first_of("bcCsSiIlLfguU") == 0));
 }
 
-ColumnView::ColumnView(const ArrowSchema& field, const ArrowArray& batch, std::size_t index)
-    : format_(field.format[0]) {
-  const ArrowArray& array = *batch.children[index];
-  offset_ = batch.offset + array.offset;
-  validity_ = array.null_count == 0 ? nullptr : array.buffers[0];
-  values_ = array.buffers[1];
+ColumnView::ColumnView(const ArrowArray& array, const ArrowSchema& field, std::int64_t parent_offset)
+    : format_(field.format[0]),
+      offset_(parent_offset + array.offset),
+      validity_(array.null_count == 0 ? nullptr : array.buffers[0]),
+      values_(array.buffers[1]) {
   if (format_ == 'u' || format_ == 'U' || format_ == 'v') text_buffers_ = array.buffers + 2;
+  if (field.dictionary != nullptr)
+    dictionary_ = std::make_shared<ColumnView>(ColumnView(*array.dictionary, *field.dictionary, 0));
 }
 
 // Calls `visit` with a function from a row to its number, in the column's own type.
@@ -58,8 +59,21 @@ void ColumnView::visit_numbers(const Visitor& visit) const {
 }
 
 std::string_view ColumnView::spell(std::size_t row, std::string& spelling) const {
-  visit_numbers([&](auto cell) { spelling = fmt::to_string(cell(row)); });
+  visit_numbers([&](auto cell) {
+    if constexpr (std::is_floating_point_v<decltype(cell(row))> || std::is_same_v<decltype(cell(row)), bool>) {
+      spelling = fmt::to_string(cell(row));
+    } else {
+      const fmt::format_int digits(+cell(row));
+      spelling.assign(digits.data(), digits.size());
+    }
+  });
   return spelling;
+}
+
+std::string_view ColumnView::look_up(std::size_t row, std::string& spelling) const {
+  std::size_t index = 0;
+  visit_numbers([&](auto cell) { index = static_cast<std::size_t>(+cell(row)); });
+  return dictionary_->text(index, spelling);
 }
 
 NumberReport ColumnView::parse_numbers(std::size_t begin, std::size_t count, double* out) const {
@@ -76,7 +90,7 @@ NumberReport ColumnView::parse_numbers(std::size_t begin, std::size_t count, dou
 }
 
 NumberReport ColumnView::read_numbers(std::size_t begin, std::size_t count, double* out) const {
-  if (text_buffers_ != nullptr) return parse_numbers(begin, count, out);
+  if (is_text()) return parse_numbers(begin, count, out);
   visit_numbers([&](auto cell) {
     for (std::size_t i = 0; i < count; ++i) out[i] = static_cast<double>(cell(begin + i));
   });

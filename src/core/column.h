@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -49,12 +50,16 @@ struct NumberReport {
   std::optional<std::size_t> first_unreadable;
 };
 
-// One column of one record batch: booleans, integers, floats, doubles or UTF-8 text.
+// One column of one record batch: booleans, integers, floats, doubles or UTF-8 text, plain or through a dictionary.
 class ColumnView {
  public:
   static bool supports(const ArrowSchema& field);
 
-  ColumnView(const ArrowSchema& field, const ArrowArray& batch, std::size_t index);
+  ColumnView(const ArrowSchema& field, const ArrowArray& batch, std::size_t index)
+      : ColumnView(*batch.children[index], field, batch.offset) {}
+
+  // A dictionary counts as text, whatever it holds: its values are categories.
+  bool is_text() const { return text_buffers_ != nullptr || dictionary_; }
 
   // Null, empty and NA cells become NaN. A NaN in the column itself is unreadable, as is any other word.
   NumberReport read_numbers(std::size_t begin, std::size_t count, double* out) const;
@@ -65,10 +70,12 @@ class ColumnView {
     if (format_ == 'v') return view_at(row);
     if (format_ == 'u') return text_at<std::int32_t>(row);
     if (format_ == 'U') return text_at<std::int64_t>(row);
-    return spell(row, spelling);
+    return dictionary_ ? look_up(row, spelling) : spell(row, spelling);
   }
 
  private:
+  ColumnView(const ArrowArray& array, const ArrowSchema& field, std::int64_t parent_offset);
+
   bool is_null(std::size_t row) const { return validity_ != nullptr && !bit_at(validity_, offset_ + row); }
 
   template <class Offset>
@@ -87,6 +94,7 @@ class ColumnView {
   template <class Visitor>
   void visit_numbers(const Visitor& visit) const;
   std::string_view spell(std::size_t row, std::string& spelling) const;
+  std::string_view look_up(std::size_t row, std::string& spelling) const;
   NumberReport parse_numbers(std::size_t begin, std::size_t count, double* out) const;
 
   char format_;
@@ -94,6 +102,7 @@ class ColumnView {
   const void* validity_ = nullptr;
   const void* values_ = nullptr;  // or the offsets of text
   const void* const* text_buffers_ = nullptr;
+  std::shared_ptr<const ColumnView> dictionary_;
 };
 
 }  // namespace conjugo

@@ -6,11 +6,60 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <atomic>
+#include <chrono>
 #include <exception>
 #include <mutex>
+#include <thread>
+#include <utility>
 #include <vector>
 
 namespace conjugo {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+constexpr std::chrono::milliseconds kPollEvery(50);
+
+// Only the thread that called polls. The threads that help it share the watch, to learn that they must stop.
+struct Watch {
+  const std::function<void()>& poll;
+  std::thread::id poller = std::this_thread::get_id();
+  Clock::time_point next = Clock::now() + kPollEvery;
+  std::exception_ptr reason;
+  std::atomic<bool> stopped = false;
+};
+
+thread_local Watch* current_watch = nullptr;
+
+void under(Watch* watch, const std::function<void()>& work) {
+  struct Restore {
+    Watch* before;
+    ~Restore() { current_watch = before; }
+  } const restore{std::exchange(current_watch, watch)};
+  work();
+}
+
+}  // namespace
+
+void interruptibly(const std::function<void()>& poll, const std::function<void()>& work) {
+  Watch watch{poll};
+  under(&watch, work);
+}
+
+void check_interrupt() {
+  Watch* const watch = current_watch;
+  if (watch == nullptr) return;
+  if (watch->stopped) std::rethrow_exception(watch->reason);
+  if (watch->poller != std::this_thread::get_id() || Clock::now() < watch->next) return;
+  try {
+    watch->poll();
+  } catch (...) {
+    watch->reason = std::current_exception();
+    watch->stopped = true;
+    throw;
+  }
+  watch->next = Clock::now() + kPollEvery;
+}
 
 void with_threads(int threads, const std::function<void()>& work) {
   if (threads == 0 || threads >= tbb::info::default_concurrency()) return work();
@@ -18,18 +67,25 @@ void with_threads(int threads, const std::function<void()>& work) {
 }
 
 void side_by_side(const std::function<void()>& first, const std::function<void()>& second) {
-  tbb::parallel_invoke(first, second);
+  Watch* const watch = current_watch;
+  tbb::parallel_invoke([&] { under(watch, second); }, [&] { under(watch, first); });  // this thread takes the last
 }
 
 void for_chunks(std::size_t count, std::size_t chunk, const std::function<void(std::size_t, std::size_t)>& work) {
   if (count == 0) return;
+  check_interrupt();
   if (count <= chunk) return work(0, count);
+  Watch* const watch = current_watch;
   std::mutex guard;
   std::exception_ptr failure;
   std::size_t failed_at = count;
   tbb::parallel_for(std::size_t{0}, count, chunk, [&](std::size_t begin) {
     try {
-      work(begin, std::min(begin + chunk, count));
+      if (watch != nullptr && watch->stopped) return;
+      under(watch, [&] {
+        check_interrupt();
+        work(begin, std::min(begin + chunk, count));
+      });
     } catch (...) {
       const std::scoped_lock lock(guard);
       if (begin < failed_at) {
@@ -38,11 +94,13 @@ void for_chunks(std::size_t count, std::size_t chunk, const std::function<void(s
       }
     }
   });
+  check_interrupt();
   if (failure) std::rethrow_exception(failure);
 }
 
 void add_chunks(std::size_t count, std::size_t chunk, std::span<double> sums,
                 const std::function<void(std::size_t, std::size_t, std::span<double>)>& work) {
+  check_interrupt();
   if (count <= chunk) return work(0, count, sums);
   std::vector<std::vector<double>> parts((count + chunk - 1) / chunk);
   for_chunks(count, chunk, [&](std::size_t begin, std::size_t end) {

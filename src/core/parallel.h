@@ -11,6 +11,12 @@ namespace conjugo {
 // Runs `work` with at most this many threads; 0 is every core.
 void with_threads(int threads, const std::function<void()>& work);
 
+// Runs `work`, and about twenty times a second calls `poll` on this thread. What that throws ends the work.
+void interruptibly(const std::function<void()>& poll, const std::function<void()>& work);
+
+// For a loop that may run long and is not cut into chunks.
+void check_interrupt();
+
 // Runs both, at once if there is a thread to spare.
 void side_by_side(const std::function<void()>& first, const std::function<void()>& second);
 

@@ -6,6 +6,7 @@
 
 #include "core/parallel.h"
 #include "core/text.h"
+#include "summary/accumulator.h"
 
 namespace conjugo {
 namespace {

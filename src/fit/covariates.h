@@ -6,9 +6,12 @@
 #include <vector>
 
 #include "numerics/newton.h"
-#include "summary/accumulator.h"
+#include "summary/design.h"
+#include "summary/group_table.h"
 
 namespace conjugo {
+
+class Accumulator;
 
 // One number for each row of a block.
 using Cells = Eigen::Array<double, Eigen::Dynamic, 1, 0, kBlockRows, 1>;

@@ -6,7 +6,8 @@
 #include <optional>
 
 #include "families/family.h"
-#include "summary/accumulator.h"
+#include "summary/design.h"
+#include "summary/group_table.h"
 
 namespace conjugo {
 

@@ -5,7 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "conjugo/model.h"
+#include "conjugo/error.h"
+#include "conjugo/status.h"
 #include "fit/likelihood.h"
 #include "summary/design.h"
 

@@ -5,7 +5,8 @@
 #include <optional>
 
 #include "conjugo/model.h"
-#include "summary/accumulator.h"
+#include "summary/design.h"
+#include "summary/group_table.h"
 
 namespace conjugo {
 

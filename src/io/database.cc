@@ -15,9 +15,9 @@
 namespace conjugo {
 namespace {
 
-template <void (*kDestroy)(void**)>
+template <auto kDestroy>
 std::unique_ptr<void, void (*)(void*)> owning(void* handle) {
-  return {handle, [](void* held) { kDestroy(&held); }};
+  return {handle, [](void* held) { (duckdb().*kDestroy)(&held); }};
 }
 
 // DuckDB's text is Arrow's string view, except that a long one holds a pointer where Arrow has a buffer and an offset.
@@ -39,41 +39,41 @@ void to_string_views(void* cells, const void* validity, std::size_t rows, Export
 }
 
 struct Result {
-  DuckdbResult raw{};
+  Duckdb::Result raw{};
 
   Result() = default;
   Result(const Result&) = delete;
   Result& operator=(const Result&) = delete;
-  ~Result() { duckdb_destroy_result(&raw); }
+  ~Result() { duckdb().destroy_result(&raw); }
 
   void check() {
-    if (const char* const error = duckdb_result_error(&raw)) throw InputError(error);
+    if (const char* const error = duckdb().result_error(&raw)) throw InputError(error);
   }
 
   ArrowSchema schema() {
-    return export_schema(duckdb_column_count(&raw), [&](std::size_t j) {
-      const int type = duckdb_column_type(&raw, j);
-      if (type != kDuckdbDouble && type != kDuckdbVarchar)
+    return export_schema(duckdb().column_count(&raw), [&](std::size_t j) {
+      const int type = duckdb().column_type(&raw, j);
+      if (type != Duckdb::kDouble && type != Duckdb::kVarchar)
         throw std::logic_error("a query gave neither text nor doubles");
-      return std::pair(duckdb_column_name(&raw, j), type == kDuckdbDouble ? "g" : "vu");
+      return std::pair(duckdb().column_name(&raw, j), type == Duckdb::kDouble ? "g" : "vu");
     });
   }
 
   ArrowArray next_batch() {
-    void* const fetched = duckdb_fetch_chunk(raw);
+    void* const fetched = duckdb().fetch_chunk(raw);
     if (fetched == nullptr) {
       check();
       return {};
     }
-    const std::shared_ptr<void> chunk = owning<duckdb_destroy_data_chunk>(fetched);
-    const std::size_t rows = duckdb_data_chunk_get_size(fetched);
-    return export_batch(duckdb_column_count(&raw), rows, [&](std::size_t j, Exported<ArrowArray>& data) {
-      void* const vector = duckdb_data_chunk_get_vector(fetched, j);
-      void* const cells = duckdb_vector_get_data(vector);
-      const void* const validity = duckdb_vector_get_validity(vector);
+    const std::shared_ptr<void> chunk = owning<&Duckdb::destroy_data_chunk>(fetched);
+    const std::size_t rows = duckdb().data_chunk_get_size(fetched);
+    return export_batch(duckdb().column_count(&raw), rows, [&](std::size_t j, Exported<ArrowArray>& data) {
+      void* const vector = duckdb().data_chunk_get_vector(fetched, j);
+      void* const cells = duckdb().vector_get_data(vector);
+      const void* const validity = duckdb().vector_get_validity(vector);
       data.owner = chunk;
       data.buffers = {validity, cells};
-      if (duckdb_column_type(&raw, j) == kDuckdbVarchar) to_string_views(cells, validity, rows, data);
+      if (duckdb().column_type(&raw, j) == Duckdb::kVarchar) to_string_views(cells, validity, rows, data);
       return validity == nullptr ? 0 : -1;
     });
   }
@@ -81,21 +81,21 @@ struct Result {
 
 void* open_database(int threads) {
   void* config = nullptr;
-  duckdb_create_config(&config);
-  const auto held = owning<duckdb_destroy_config>(config);
+  duckdb().create_config(&config);
+  const auto held = owning<&Duckdb::destroy_config>(config);
   for (const char* name : {"autoinstall_known_extensions", "autoload_known_extensions", "enable_external_file_cache"}) {
-    duckdb_set_config(config, name, "false");
+    duckdb().set_config(config, name, "false");
   }
-  duckdb_set_config(config, "temp_directory", "");
-  if (threads > 0) duckdb_set_config(config, "threads", std::to_string(threads).c_str());
+  duckdb().set_config(config, "temp_directory", "");
+  if (threads > 0) duckdb().set_config(config, "threads", std::to_string(threads).c_str());
   void* database = nullptr;
-  if (duckdb_open_ext(nullptr, &database, config, nullptr) != 0) throw std::runtime_error("DuckDB could not start.");
+  if (duckdb().open_ext(nullptr, &database, config, nullptr) != 0) throw std::runtime_error("DuckDB could not start.");
   return database;
 }
 
 void* connect_to(void* database) {
   void* connection = nullptr;
-  if (duckdb_connect(database, &connection) != 0) throw std::runtime_error("DuckDB could not start.");
+  if (duckdb().connect(database, &connection) != 0) throw std::runtime_error("DuckDB could not start.");
   return connection;
 }
 
@@ -108,22 +108,22 @@ std::string enclosed(std::string_view text, char mark) {
 }  // namespace
 
 Database::Database(int threads)
-    : database_(owning<duckdb_close>(open_database(threads))),
-      connection_(owning<duckdb_disconnect>(connect_to(database_.get()))) {}
+    : database_(owning<&Duckdb::close>(open_database(threads))),
+      connection_(owning<&Duckdb::disconnect>(connect_to(database_.get()))) {}
 
 void Database::execute(const std::string& sql) {
   Result result;
-  duckdb_query(connection_.get(), sql.c_str(), &result.raw);
+  duckdb().query(connection_.get(), sql.c_str(), &result.raw);
   result.check();
 }
 
 ArrowArrayStream Database::query(const std::string& sql) {
   void* statement = nullptr;
-  const int state = duckdb_prepare(connection_.get(), sql.c_str(), &statement);
-  const auto held = owning<duckdb_destroy_prepare>(statement);
-  if (state != 0) throw InputError(duckdb_prepare_error(statement));
+  const int state = duckdb().prepare(connection_.get(), sql.c_str(), &statement);
+  const auto held = owning<&Duckdb::destroy_prepare>(statement);
+  if (state != 0) throw InputError(duckdb().prepare_error(statement));
   auto result = std::make_unique<Result>();
-  duckdb_execute_prepared_streaming(statement, &result->raw);
+  duckdb().execute_prepared_streaming(statement, &result->raw);
   result->check();
   return ExportedStream<Result>::of(std::move(result));
 }
@@ -152,7 +152,7 @@ std::vector<std::vector<std::string>> Database::rows(const std::string& sql) {
 }
 
 void Database::view(const std::string& name, ArrowArrayStream& rows) {
-  if (duckdb_arrow_scan(connection_.get(), name.c_str(), &rows) != 0)
+  if (duckdb().arrow_scan(connection_.get(), name.c_str(), &rows) != 0)
     throw InputError("DuckDB could not read the table.");
 }
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "io/descriptor.h"
+#include "core/descriptor.h"
 
 namespace conjugo {
 

@@ -179,6 +179,7 @@ auto read_into(std::span<const std::string> paths, const std::string& format, Re
     const bool as_doubles = try_doubles && input.format == Format::kCsv && input.bytes >= kLargeFile;
     options.source = input.name;
     options.guarded_labels = input.format == Format::kCsv;
+    options.typed = input.format == Format::kParquet;
     try {
       // DuckDB's own buffer is so small that it parses on one core. CSV is the slower side, and must never wait.
       const ArrowArrayStream rows = input.format == Format::kCsv

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "conjugo/table.h"
-#include "io/descriptor.h"
+#include "core/descriptor.h"
 
 namespace conjugo {
 

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/constants.h"
+#include "core/parallel.h"
 
 namespace conjugo {
 namespace {
@@ -117,6 +118,7 @@ double Density::step_from(double t, double direction) const {
 
 // A guide is the density's own side, whose panels the march then follows as far as they go.
 Density::Side Density::march(const Integrand& integrand, double from, double direction, const Side* guide) const {
+  check_interrupt();
   const double limit = chart_.limit(direction);
   const double known = guide == nullptr && from == 0 ? 0.1 * marks_[0].width : 0;
   Side side;

@@ -39,7 +39,7 @@ HWY_INLINE Real mills_ratio(Real z) {
 
 HWY_INLINE TailValues normal_tails(Real z) {
   const Real density = exp(-0.5 * z * z - kLogTurn / 2);
-  return from_tail(z < 0, density * mills_ratio(abs(z)), density, -z);
+  return from_tail(z < 0, select(z == 0, 0.5, density * mills_ratio(abs(z))), density, -z);
 }
 
 // The point that the standard normal exceeds with a probability from 1e-300 to 1/2. Hastings's approximation is within

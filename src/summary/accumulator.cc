@@ -66,10 +66,15 @@ void Accumulator::add_to_groups(const Binding& binding, const ArrowArray& batch,
   RowReader reader(binding, batch, rows_before);
   std::array<double*, kBlockRows> records{};
   for (std::size_t begin = 0; begin < length; begin += kBlockRows) {
+    check_interrupt();
     const std::size_t count = std::min(kBlockRows, length - begin);
     const auto [states, log_base, kept] = reader.read(begin, count);
     rows_skipped_ += static_cast<std::int64_t>(count - kept.size());
     keys_.find_or_add(reader.labels(), binding.options.guarded_labels, kept, records.data());
+    for (std::size_t i = 0; reading_.keeps_first_rows && first_rows_.size() < keys_.size(); ++i) {
+      if (records[i] == keys_.record(first_rows_.size()))
+        first_rows_.push_back(rows_read_ + static_cast<std::int64_t>(kept[i]));
+    }
     reading_.family->absorb(states, log_base, records.data());
     if (reading_.scatter() == Scatter::kPearson) add_squares(*reading_.family, states, records.data());
     if (!reading_.carried.empty())

@@ -6,27 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "conjugo/conjugo.h"
+#include "conjugo/summary.h"
 #include "summary/carried.h"
 #include "summary/design.h"
+#include "summary/group_table.h"
 #include "summary/keys.h"
 
 namespace conjugo {
-
-// Every group's state and ledger. Where each row is a group, the ledger has at most its first column.
-struct GroupTable {
-  Blocks states;
-  Blocks ledger;
-  Blocks carried{0};
-  Blocks squares{0};  // the sum of each row's size times its raw estimate squared, for Pearson's chi-square
-};
-
-// Every row, where the design keeps them.
-struct KeptRows {
-  Blocks lifted;  // the log base, then the state
-  std::vector<std::size_t> group;
-  std::vector<std::int64_t> number;  // among all rows read, from 1
-};
 
 // Folds rows into their groups' states. Each group takes its rows in the order read, whatever the threads do.
 class Accumulator {
@@ -46,6 +32,11 @@ class Accumulator {
 
   // The group columns; or `row`, the number that each group's row has among all rows read.
   std::vector<Column> labels() const;
+
+  // The row at which each group first appeared, if the design keeps that.
+  std::span<const std::int64_t> first_rows() const {
+    return std::span(first_rows_).first(first_rows_.size() - (total_ && !first_rows_.empty() ? 1 : 0));
+  }
 
   // A carried column's levels, if it is a factor.
   const std::vector<std::string>& levels(std::size_t column) const { return carried_.levels(column); }
@@ -75,6 +66,7 @@ class Accumulator {
   KeyTable keys_;
   std::optional<Total> total_;
   KeptRows kept_;
+  std::vector<std::int64_t> first_rows_;
 
   // Without.
   std::shared_ptr<GroupTable> rows_as_groups_;

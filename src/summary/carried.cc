@@ -45,6 +45,8 @@ In CarriedReader::read(const Binding& binding, const ArrowArray& batch, std::int
     const ColumnView view = view_of(binding, batch, j);
     const Carried& column = binding.design.carried[j];
     Known& known = columns_[j];
+    const bool typed_text = binding.options.typed && view.is_text();
+    if (known.kind == Carried::kEither && typed_text) known.kind = Carried::kFactor;
     for (std::size_t i = 0; known.kind == Carried::kEither && i < rows.size(); ++i) {
       if (const std::string_view text = trim(view.text(rows[i], spelling)); !is_missing(text))
         known.kind = parse_number(text) ? Carried::kNumber : Carried::kFactor;
@@ -54,7 +56,7 @@ In CarriedReader::read(const Binding& binding, const ArrowArray& batch, std::int
         const std::string_view text = trim(view.text(rows[i], spelling));
         const std::size_t before = known.levels.size();
         cells[j][i] = code_of(known, column, text);
-        if (column.kind == Carried::kEither && known.levels.size() > before && parse_number(text))
+        if (column.kind == Carried::kEither && !typed_text && known.levels.size() > before && parse_number(text))
           refuse(binding, batch, rows_before, rows[i], j,
                  fmt::format("this is a number, and {} is not. Mend one, or name the column in --factors",
                              quote(known.levels[0])));

@@ -45,6 +45,7 @@ struct Design {
   std::vector<std::string> by;
   bool keyed = false;  // else each row is a group
   bool keeps_rows = false;
+  bool keeps_first_rows = false;
   std::vector<Carried> carried;
   std::size_t covariates = 0;  // the first of those
   Source weight;

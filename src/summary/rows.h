@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "conjugo/conjugo.h"
+#include "conjugo/summary.h"
 #include "core/column.h"
 #include "summary/design.h"
 

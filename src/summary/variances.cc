@@ -1,5 +1,6 @@
 #include "summary/variances.h"
 
+#include "conjugo/error.h"
 #include "core/parallel.h"
 
 namespace conjugo {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "summary/accumulator.h"
+#include "summary/design.h"
+#include "summary/group_table.h"
 
 namespace conjugo {
 

@@ -1,4 +1,4 @@
-#include "io/output_file.h"
+#include "core/output_file.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -32,12 +32,6 @@ void replace_unfinished(const char* from, const char* to) {
   }
 }
 
-void handle_signals() {
-  for (const int signal_number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ}) {
-    if (std::signal(signal_number, remove_unfinished) == SIG_IGN) std::signal(signal_number, SIG_IGN);
-  }
-}
-
 bool same_file(const fs::path& a, const std::string& b) {
   std::error_code absent;
   const fs::path other = b == "-" ? "/dev/stdin" : b;
@@ -45,6 +39,12 @@ bool same_file(const fs::path& a, const std::string& b) {
 }
 
 }  // namespace
+
+void OutputFile::clean_up_on_signals() {
+  for (const int signal_number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ}) {
+    if (std::signal(signal_number, remove_unfinished) == SIG_IGN) std::signal(signal_number, SIG_IGN);
+  }
+}
 
 OutputFile::OutputFile(const std::string& path, std::span<const std::string> keep) {
   const auto refuse = [&](const std::string& reason) {
@@ -72,7 +72,6 @@ OutputFile::OutputFile(const std::string& path, std::span<const std::string> kee
     if (same_file(target_, other)) refuse("it is an input or another output of this command");
   }
 
-  handle_signals();
   temporary_ = target_.parent_path() / ".conjugo-XXXXXX";
   file_ = Descriptor(mkstemp(temporary_.data()));
   if (file_.number() < 0) refuse(last_error());

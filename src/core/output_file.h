@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "io/descriptor.h"
+#include "core/descriptor.h"
 
 namespace conjugo {
 
@@ -17,6 +17,9 @@ class OutputFile {
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
+
+  // For a program that owns its process: a signal that ends it first removes the temporary files.
+  static void clean_up_on_signals();
 
   const Descriptor& file() const { return file_; }
   void commit();

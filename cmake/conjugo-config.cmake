@@ -1,0 +1,5 @@
+include(CMakeFindDependencyMacro)
+foreach(dependency fmt hwy muparser TBB)
+  find_dependency(${dependency} CONFIG)
+endforeach()
+include(${CMAKE_CURRENT_LIST_DIR}/conjugo-targets.cmake)

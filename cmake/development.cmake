@@ -1,0 +1,23 @@
+# The tests, benchmarks, tools and examples. None is built unless it is asked for.
+foreach(program bench=bench/in_memory bench_laws=bench/laws coverage=tools/coverage robustness=tools/robustness)
+  string(REPLACE "=" ";" program ${program})
+  list(POP_FRONT program name source)
+  add_executable(conjugo_${name} EXCLUDE_FROM_ALL ${source}.cc)
+  target_link_libraries(conjugo_${name} PRIVATE conjugo conjugo_internal)
+endforeach()
+
+add_custom_target(conjugo_examples)
+foreach(name adm hierarchy information pearson score)
+  add_executable(conjugo_example_${name} EXCLUDE_FROM_ALL examples/kagan/${name}.cc)
+  target_link_libraries(conjugo_example_${name} PRIVATE conjugo)
+  target_compile_options(conjugo_example_${name} PRIVATE -O0)
+  add_dependencies(conjugo_examples conjugo_example_${name})
+endforeach()
+add_subdirectory(examples/project EXCLUDE_FROM_ALL)
+add_dependencies(conjugo_examples rates)
+
+find_package(GTest QUIET)
+if(GTest_FOUND)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

@@ -1,0 +1,84 @@
+// From rows to each group's sufficient statistics.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "conjugo/arrow.h"
+#include "conjugo/error.h"
+#include "conjugo/own_family.h"
+
+namespace conjugo {
+
+// What the rows mean. An empty string leaves an option out.
+struct DataOptions {
+  std::string family;
+  std::optional<OwnFamily> own;  // in the place of a name
+  std::vector<std::string> value;
+  std::vector<std::string> by;  // with none, each row is a group
+  bool one_group = false;       // or all rows are one
+
+  // At most one of these six gives the precision. Each names a column; the last two may be a number.
+  std::string exposure;
+  std::string trials;
+  std::string se;
+  std::string variance;
+  std::string precision;
+  std::string df;
+
+  std::string weight;  // a column's name or a number
+  std::string units;   // of angles: degrees, radians or hours
+
+  std::vector<std::string> covariates;  // columns that move the prior's centre; one of text is a factor
+  std::vector<std::string> factors;     // the same, but factors whatever they hold
+
+  bool draws = false;  // each row is a draw of the parameter itself, for `project`
+
+  bool keep_rows = false;              // to leave each one out; memory then follows the rows
+  std::vector<std::string> estimates;  // columns that hold a group's competing estimates, for `risk`
+  bool first_rows = false;             // keep the row, from 0, at which each group first appears
+  // Turn this off where Model::log_marginal is not wanted. Its constants take several logarithms a row.
+  bool log_marginal = true;
+};
+
+struct ColumnUse {
+  std::string name;
+  bool is_label = false;
+};
+
+struct ReadOptions {
+  std::string source;           // names the table in messages
+  int threads = 0;              // 0 is every core
+  bool guarded_labels = false;  // as in a CSV for spreadsheets, where the label =1+1 is written '=1+1
+  bool typed = true;            // or every cell is text, as in a CSV, and a covariate is numbers if it reads as them
+  std::function<void(std::int64_t)> progress;  // told the number of rows read so far
+};
+
+// Each group's sufficient statistics. Memory follows the groups, never the rows.
+class Summary {
+ public:
+  explicit Summary(const DataOptions& options);
+  Summary(Summary&&) noexcept;
+  Summary& operator=(Summary&&) noexcept;
+  ~Summary();
+
+  // The columns that `add` reads, each once.
+  std::vector<ColumnUse> columns() const;
+
+  // Reads a stream of record batches to its end and releases it. If this throws, some of the rows have been added.
+  void add(ArrowArrayStream rows, const ReadOptions& options = {});
+
+  struct State;  // the library's own
+  const State& state() const { return *state_; }
+
+ private:
+  std::unique_ptr<State> state_;
+};
+
+Summary summarize(ArrowArrayStream rows, const DataOptions& data, int threads = 0);
+
+}  // namespace conjugo

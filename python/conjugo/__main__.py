@@ -1,0 +1,22 @@
+"""The `conjugo` command."""
+
+import os
+import signal
+import sys
+from importlib.util import find_spec
+
+from conjugo import _core
+
+
+def main() -> int:
+    duckdb = find_spec("_duckdb")
+    if duckdb is None or duckdb.origin is None:
+        sys.exit("conjugo: the command needs DuckDB's Python package: pip install duckdb")
+    # Python ignores these, and a command must end on them.
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    return _core.command([os.fsencode(argument) for argument in sys.argv[1:]], os.fsencode(duckdb.origin))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,49 @@
+# How a table's columns reach the library, and how a result becomes a data frame.
+
+# Numbers, factors and text go as they are, and are not copied.
+plain_column <- function(column, is_label, name) {
+  if (!is.atomic(column) || is.complex(column) || is.raw(column) || NCOL(column) != 1) {
+    stop("column '", name, "' must hold plain numbers or text.", call. = FALSE)
+  }
+  if (!is.object(column) || is.factor(column)) {
+    column
+  } else if (!is_label && (is.numeric(column) || inherits(column, "difftime"))) {
+    as.double(column)
+  } else {
+    as.character(column)
+  }
+}
+
+# The function that the library asks for its columns.
+selector <- function(data) {
+  if (is.null(data)) {
+    return(NULL)
+  }
+  if (!is.list(data)) {
+    return(function(is_label) nanoarrow::as_nanoarrow_array_stream(data))
+  }
+  columns <- NULL # kept here while the stream is read
+  function(is_label) {
+    columns <<- Map(plain_column, .subset(data, names(is_label)), is_label, names(is_label))
+    .Call(C_stream_of, columns)
+  }
+}
+
+# A matrix column that `value` names becomes the columns NAME_1, NAME_2 and so on.
+spread_vectors <- function(request) {
+  name <- request$options[["value"]]
+  if (is.list(request$data) && is.character(name) && length(name) == 1 && NCOL(request$data[[name]]) > 1) {
+    cells <- request$data[[name]]
+    request$options$value <- paste0(name, "_", seq_len(ncol(cells)))
+    request$data <- c(request$data, matrix_columns(cells, request$options$value))
+  }
+  request
+}
+
+# The first columns hold the rows, from 0, at which to take the labels.
+result_frame <- function(table, labels, data, class) {
+  for (j in seq_along(labels)) {
+    table[[j]] <- data[[labels[[j]]]][table[[j]] + 1L]
+  }
+  structure(table, class = class, row.names = .set_row_names(length(table[[1]])))
+}

@@ -1,0 +1,243 @@
+// Between R's objects and the bridge's values. R may be touched only from its own thread.
+#include "bridge/bridge.h"
+
+#include <cmath>
+#include <cpp11.hpp>
+#include <cpp11/declarations.hpp>
+#include <thread>
+
+#include "core/column.h"
+#include "core/frame.h"
+#include "core/pages.h"
+#include "core/parallel.h"
+
+// After cpp11, which sets how R's headers are read.
+#include <R_ext/Rdynload.h>
+#include <R_ext/Visibility.h>
+
+namespace conjugo::r {
+namespace {
+
+using cpp11::safe;
+using cpp11::sexp;
+
+constexpr int kDeepest = 32;
+
+Value to_value(SEXP object, int depth = 0);
+sexp to_r(const Value& value);
+
+void poll() { cpp11::check_user_interrupt(); }
+
+std::size_t size_of(SEXP vector) { return static_cast<std::size_t>(Rf_xlength(vector)); }
+sexp allocate(SEXPTYPE type, std::size_t size) { return safe[Rf_allocVector](type, static_cast<R_xlen_t>(size)); }
+
+// NA is empty. This may jump, so it is called under cpp11::unwind_protect.
+const char* utf8_at(SEXP texts, std::size_t i) {
+  SEXP text = STRING_ELT(texts, static_cast<R_xlen_t>(i));
+  return text == NA_STRING ? "" : Rf_translateCharUTF8(text);
+}
+
+std::string text_at(SEXP texts, std::size_t i) {
+  return cpp11::unwind_protect([&] { return utf8_at(texts, i); });
+}
+
+Value numbers_of(SEXP object) {
+  const auto doubles = std::make_shared<sexp>(safe[Rf_coerceVector](object, REALSXP));
+  const std::span<const double> cells(safe[REAL_RO](*doubles), size_of(object));
+  if (Rf_isMatrix(object) == FALSE) return cells.size() == 1 ? Value(cells[0]) : Value(Array(cells, 1, doubles));
+  const auto rows = static_cast<std::size_t>(Rf_nrows(object));
+  const auto width = static_cast<std::size_t>(Rf_ncols(object));
+  std::vector<double> by_row(cells.size());
+  for (std::size_t i = 0; i < cells.size(); ++i) by_row[i] = cells[i % width * rows + i / width];
+  return Matrix{{std::move(by_row), width}};
+}
+
+Callable callable_of(SEXP function) {
+  return [held = std::make_shared<sexp>(function), home = std::this_thread::get_id()](const List& arguments) {
+    if (std::this_thread::get_id() != home) throw std::logic_error("an R function was called from another thread");
+    sexp given = R_NilValue;
+    for (std::size_t i = arguments.size(); i-- > 0;) given = safe[Rf_cons](to_r(arguments[i]), given);
+    const sexp call = safe[Rf_lcons](*held, given);
+    return to_value(sexp(safe[Rf_eval](call, R_GlobalEnv)));
+  };
+}
+
+Value items_of(SEXP list, int depth) {
+  SEXP names = Rf_getAttrib(list, R_NamesSymbol);
+  const auto item = [&](std::size_t i) {
+    return TYPEOF(list) == STRSXP ? Value(text_at(list, i))
+                                  : to_value(VECTOR_ELT(list, static_cast<R_xlen_t>(i)), depth + 1);
+  };
+  if (TYPEOF(list) == STRSXP && size_of(list) == 1) return item(0);
+  if (TYPEOF(list) == STRSXP || names == R_NilValue) {
+    List items;
+    for (std::size_t i = 0; i < size_of(list); ++i) items.push_back(item(i));
+    return items;
+  }
+  Record fields;
+  for (std::size_t i = 0; i < size_of(list); ++i) fields.push_back({text_at(names, i), item(i)});
+  return fields;
+}
+
+Value to_value(SEXP object, int depth) {
+  if (depth > kDeepest) throw InputError("an argument is nested too deeply.");
+  if (object == R_NilValue) return {};
+  if (Rf_isFunction(object) == TRUE) return callable_of(object);
+  if (TYPEOF(object) == LGLSXP && size_of(object) == 1 && LOGICAL_ELT(object, 0) != NA_LOGICAL)
+    return LOGICAL_ELT(object, 0) != 0;
+  if (Rf_isInteger(object) == TRUE && size_of(object) == 1 && INTEGER_ELT(object, 0) != NA_INTEGER)
+    return std::int64_t{INTEGER_ELT(object, 0)};
+  if (Rf_isNumeric(object) == TRUE) return numbers_of(object);
+  if (TYPEOF(object) == STRSXP || TYPEOF(object) == VECSXP) return items_of(object, depth);
+  if (TYPEOF(object) == EXTPTRSXP && Rf_inherits(object, "nanoarrow_array_stream") == TRUE &&
+      R_ExternalPtrAddr(object) != nullptr)
+    return Stream(std::exchange(*static_cast<ArrowArrayStream*>(R_ExternalPtrAddr(object)), {}));
+  throw InputError(std::string("conjugo cannot take ") +
+                   (Rf_isFactor(object) == TRUE ? "a factor" : Rf_type2char(TYPEOF(object))) + " as an argument.");
+}
+
+// Most of the cost of a long vector is the first touch of its pages, so they are made huge and filled in parallel.
+template <class Cell, class Make>
+sexp filled(std::size_t size, Make make) {
+  const sexp vector = allocate(std::is_same_v<Cell, int> ? INTSXP : REALSXP, size);
+  Cell* cells = nullptr;
+  if constexpr (std::is_same_v<Cell, int>) {
+    cells = INTEGER(vector);
+  } else {
+    cells = REAL(vector);
+  }
+  prefer_huge_pages(cells, size * sizeof(Cell));
+  for_chunks(size, std::size_t{1} << 18, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) cells[i] = make(i);
+  });
+  return vector;
+}
+
+sexp text_vector(const Texts& texts) {
+  const sexp vector = allocate(STRSXP, texts.size());
+  cpp11::unwind_protect([&] {
+    for (std::size_t i = 0; i < texts.size(); ++i)
+      SET_STRING_ELT(vector, static_cast<R_xlen_t>(i),
+                     Rf_mkCharLenCE(texts[i].data(), static_cast<int>(texts[i].size()), CE_UTF8));
+  });
+  return vector;
+}
+
+sexp column_of(const Column& column) {
+  if (const auto* texts = std::get_if<Texts>(&column.cells)) return text_vector(*texts);
+  if (const auto* numbers = std::get_if<Numbers>(&column.cells))
+    return filled<double>(numbers->size(), [cells = *numbers, na = NA_REAL](std::size_t i) {
+      return std::isnan(cells[i]) ? na : cells[i];
+    });
+  const Integers cells = std::get<Integers>(column.cells);
+  if (std::ranges::all_of(cells, [](std::int64_t x) { return std::in_range<int>(x); }))
+    return filled<int>(cells.size(), [cells](std::size_t i) { return static_cast<int>(cells[i]); });
+  return filled<double>(cells.size(), [cells](std::size_t i) { return static_cast<double>(cells[i]); });
+}
+
+template <class Item, class Convert>
+sexp named_list(const std::vector<Item>& items, Convert convert) {
+  cpp11::writable::list list(std::ssize(items));
+  cpp11::writable::strings names(std::ssize(items));
+  for (R_xlen_t i = 0; i < std::ssize(items); ++i) {
+    list[i] = convert(items[i]);
+    names[i] = items[i].name;
+  }
+  list.names() = names;
+  return static_cast<SEXP>(list);
+}
+
+struct ToR {
+  sexp operator()(std::monostate /*null*/) const { return R_NilValue; }
+  sexp operator()(const auto& scalar) const { return cpp11::as_sexp(scalar); }
+  sexp operator()(std::int64_t whole) const {
+    return std::in_range<int>(whole) ? cpp11::as_sexp(static_cast<int>(whole))
+                                     : cpp11::as_sexp(static_cast<double>(whole));
+  }
+  sexp operator()(const Stream& /*stream*/) const { throw std::logic_error("streams only go in"); }
+  sexp operator()(const Array& array) const {
+    return filled<double>(array.size(), [cells = array.cells()](std::size_t i) { return cells[i]; });
+  }
+  sexp operator()(const Matrix& matrix) const {
+    const Array& rows = matrix.rows;
+    const sexp cells = filled<double>(
+        rows.size(), [&, height = rows.rows()](std::size_t i) { return rows[i % height * rows.width() + i / height]; });
+    cells.attr(R_DimSymbol) = {static_cast<int>(rows.rows()), static_cast<int>(rows.width())};
+    return cells;
+  }
+  // Several numbers become a vector. One stays a list, or it could not be told from a number on its way back.
+  sexp operator()(const List& items) const {
+    if (items.size() > 1 && std::ranges::all_of(items, [](const Value& item) { return item.get<double>() != nullptr; }))
+      return filled<double>(items.size(), [&](std::size_t i) { return *items[i].get<double>(); });
+    const sexp list = allocate(VECSXP, items.size());
+    for (R_xlen_t i = 0; i < std::ssize(items); ++i) SET_VECTOR_ELT(list, i, to_r(items[i]));
+    return list;
+  }
+  sexp operator()(const Record& record) const {
+    return named_list(record, [](const Field& field) { return to_r(field.value); });
+  }
+  sexp operator()(const Table& table) const { return named_list(table.columns, column_of); }
+  sexp operator()(const Callable& function) const {
+    return cpp11::package("conjugo")["as_closure"](cpp11::external_pointer<Callable>(new Callable(function)));
+  }
+};
+
+sexp to_r(const Value& value) { return std::visit(ToR(), value.held); }
+
+// The caller keeps the column until the stream has been read.
+void add_column(Frame& frame, const std::string& name, SEXP column) {
+  const std::size_t rows = size_of(column);
+  if (TYPEOF(column) == REALSXP) return frame.add_numbers<double>(name, {safe[REAL_RO](column), rows}, nullptr);
+  const bool is_factor = Rf_isFactor(column) == TRUE;
+  const int* const codes = TYPEOF(column) == STRSXP ? nullptr : safe[INTEGER_RO](column);
+  if (codes != nullptr && !is_factor) return frame.add_numbers<int>(name, {codes, rows}, nullptr, NA_INTEGER);
+  SEXP texts = is_factor ? Rf_getAttrib(column, R_LevelsSymbol) : column;
+  frame.add_texts(name, rows, [=](std::size_t first, std::size_t count, TextColumn& gathered) {
+    std::vector<const char*> cells(count);
+    cpp11::unwind_protect([&] {
+      for (std::size_t i = 0; i < count; ++i) {
+        const bool missing = is_factor && codes[first + i] == NA_INTEGER;
+        cells[i] = missing ? "" : utf8_at(texts, is_factor ? codes[first + i] - 1 : first + i);
+      }
+    });
+    for (const char* const cell : cells) gathered.append(cell);
+  });
+}
+
+SEXP stream_of(SEXP columns) {
+  BEGIN_CPP11
+  Frame frame;
+  for (R_xlen_t j = 0; j < Rf_xlength(columns); ++j)
+    add_column(frame, text_at(Rf_getAttrib(columns, R_NamesSymbol), j), VECTOR_ELT(columns, j));
+  const sexp stream(cpp11::external_pointer<Owned<ArrowArrayStream>>(new Owned(frame.stream())));
+  stream.attr(R_ClassSymbol) = "nanoarrow_array_stream";
+  return stream;
+  END_CPP11
+}
+
+SEXP call_function(SEXP function, SEXP arguments) {
+  BEGIN_CPP11
+  const Value given = to_value(arguments);
+  if (TYPEOF(function) == STRSXP)
+    return to_r(call(text_at(function, 0), given.get<Record>() == nullptr ? Record() : *given.get<Record>(), poll));
+  const auto* const callable = static_cast<const Callable*>(R_ExternalPtrAddr(function));
+  if (callable == nullptr) throw InputError("a function that conjugo returned does not outlive its R process.");
+  return to_r(call(*callable, std::get<List>(given.held), poll));
+  END_CPP11
+}
+
+template <class Function>
+DL_FUNC entry_point(Function* function) {
+  return reinterpret_cast<DL_FUNC>(reinterpret_cast<void (*)()>(function));
+}
+
+}  // namespace
+}  // namespace conjugo::r
+
+extern "C" attribute_visible void R_init_conjugo(DllInfo* library) {  // NOLINT(readability-identifier-naming)
+  using namespace conjugo::r;
+  static const std::array<R_CallMethodDef, 3> kEntries{
+      {{"call_function", entry_point(call_function), 2}, {"stream_of", entry_point(stream_of), 1}, {}}};
+  R_registerRoutines(library, nullptr, kEntries.data(), nullptr, nullptr);
+  R_useDynamicSymbols(library, FALSE);
+}

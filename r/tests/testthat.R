@@ -1,0 +1,4 @@
+library(testthat)
+library(conjugo)
+
+test_check("conjugo")

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace conjugo {
+
+// The command line: arguments in, exit status out. `duckdb` is the file that holds DuckDB.
+int run_command(std::vector<std::string> arguments, const std::string& duckdb);
+
+}  // namespace conjugo

@@ -1,0 +1,75 @@
+// Columns that someone else holds, as an Arrow stream. Numbers are not copied.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <functional>
+#include <numeric>
+#include <optional>
+#include <span>
+
+#include "core/arrow_export.h"
+#include "core/text_column.h"
+
+namespace conjugo {
+
+class Frame {
+ public:
+  // NaN becomes null, and so does `missing`. `owner` keeps the cells alive.
+  template <class T>
+  void add_numbers(std::string name, std::span<const T> cells, std::shared_ptr<const void> owner,
+                   std::optional<T> missing = std::nullopt) {
+    const auto is_missing = [missing](T x) { return x == missing || std::isnan(x); };
+    add(std::move(name), format_of<T>(), cells.size(),
+        [=](std::size_t first, std::size_t count, Exported<ArrowArray>& data) {
+          const std::span<const T> part = cells.subspan(first, count);
+          bool suspect = missing.has_value();
+          if constexpr (std::is_floating_point_v<T>)
+            suspect = suspect || std::isnan(std::reduce(part.begin(), part.end()));
+          const std::int64_t nulls = suspect ? std::ranges::count_if(part, is_missing) : 0;
+          data.validity.resize(nulls > 0 ? (count + 7) / 8 : 0);
+          for (std::size_t i = 0; nulls > 0 && i < count; ++i)
+            data.validity[i / 8] |= (is_missing(part[i]) ? 0 : 1) << (i % 8);
+          data.owner = owner;
+          data.buffers = {data.validity.data(), part.data()};
+          return nulls;
+        });
+  }
+
+  void add_column(const Column& column);
+
+  // Text that is gathered a batch at a time, by the thread that reads the stream.
+  using Gather = std::function<void(std::size_t first, std::size_t count, TextColumn&)>;
+  void add_texts(std::string name, std::size_t rows, Gather gather);
+
+  ArrowArrayStream stream(std::size_t batch_rows = SIZE_MAX) const;
+
+  // What the stream asks for.
+  ArrowSchema schema() const;
+  ArrowArray next_batch();
+
+ private:
+  using Fill = std::function<std::int64_t(std::size_t first, std::size_t count, Exported<ArrowArray>&)>;
+  struct Field {
+    std::string name;
+    const char* format;
+    Fill fill;
+  };
+
+  template <class T>
+  static const char* format_of() {
+    constexpr std::array kFormats{"c", "s", "i", "l", "C", "S", "I", "L", "", "", "f", "g"};
+    return kFormats[(std::is_floating_point_v<T> ? 8 : std::is_unsigned_v<T> ? 4 : 0) + std::countr_zero(sizeof(T))];
+  }
+
+  // Throws InputError if the column is not as long as the others.
+  void add(std::string name, const char* format, std::size_t rows, Fill fill);
+
+  std::vector<Field> fields_;
+  std::size_t rows_ = 0;
+  std::size_t batch_rows_ = SIZE_MAX;
+  std::size_t next_row_ = 0;
+};
+
+}  // namespace conjugo

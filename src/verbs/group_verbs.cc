@@ -1,0 +1,209 @@
+// The verbs that take a table of groups, or of draws.
+#include "verbs/verb.h"
+
+namespace conjugo {
+namespace {
+
+constexpr const char* kExamples = R"(Examples:
+  Rates from totals, one row per group:
+    conjugo fit sites.csv --family poisson --by site --value cases --exposure years
+  Proportions from raw 0/1 events in several files, written to Parquet:
+    conjugo fit day*.csv.gz --family binomial --by advert --value clicked -o rates.parquet
+  A meta-analysis, keeping the model:
+    conjugo fit trials.csv --family normal --value effect --se se --model model.json
+  Mean directions, with the concentration estimated from replicates:
+    conjugo fit wind.csv --family von-mises --by site,day --value bearing --units degrees
+  Durations, from standard input:
+    cat repairs.csv | conjugo fit - --family gamma --by machine --value hours)";
+
+constexpr const char* kUpdateExamples = R"(Examples:
+  One proportion, under a Beta(2, 6) prior:
+    conjugo update trial.csv --family binomial --value cured --trials treated --prior a=2,b=6
+  This month's rates, under the prior that last month's fit learned:
+    conjugo update may.csv --family poisson --by site --value cases --exposure years --prior april.json
+  A direction in space:
+    conjugo update v.csv --family von-mises-fisher --value x,y,z --precision 4 --prior centre=0.28:0:0.96,strength=2)";
+
+void value_flags(Verb& verb, Flag::Use use) {
+  verb.reads_table = true;
+  verb.family_flag();
+  verb.flag("value", &verb.data.value, "COL",
+            "The observation: a count, a number, or the columns or list column of a vector", use);
+  verb.flag("weight", &verb.data.weight, "COL|NUMBER", "The power to which a row's likelihood is raised");
+  verb.flag("units", &verb.data.units, "UNIT", "degrees, radians or hours; required for angles");
+}
+
+void group_flags(Verb& verb) {
+  DataOptions& data = verb.data;
+  value_flags(verb, Flag::kRequired);
+  verb.flag("by", &data.by, "COL",
+            "The columns that name a group; without it, fit takes each row for one, and update all rows");
+  verb.flag("exposure", &data.exposure, "COL", "The time, population or area of each count");
+  verb.flag("trials", &data.trials, "COL", "The number of trials");
+  verb.flag("se", &data.se, "COL", "Each value's standard error");
+  verb.flag("variance", &data.variance, "COL", "Each value's sampling variance");
+  verb.flag("df", &data.df, "COL|NUMBER", "Each variance's degrees of freedom");
+  verb.flag("precision", &data.precision, "COL|NUMBER",
+            "The precision, for any family. Left out, it is 1 for counts, and else is estimated from replicates");
+}
+
+void covariate_flags(Verb& verb) {
+  verb.flag("covariates", &verb.data.covariates, "COL",
+            "Columns that describe a group and move its prior's centre; text is a factor");
+  verb.flag("factors", &verb.data.factors, "COL", "Covariates that are factors even if they hold numbers");
+}
+
+void learning_flags(Verb& verb, FitOptions& options) {
+  verb.heading("The prior");
+  covariate_flags(verb);
+  verb.base_flag();
+  verb.flag("method", &options.method, "NAME", "bayes, adm, ml or reml", Flag::kShowsDefault);
+  verb.flag("components", &options.components, "auto|N", "How many conjugate laws the prior mixes");
+  verb.flag("size-trend", &options.size_trend, "auto|on|off", "Whether a group's size moves its prior");
+  verb.flag("dispersion", &options.dispersion, "auto|off", "Whether to rescale where replicate rows vary too much");
+  verb.flag("spreads", &options.spreads, "auto|common|unequal", "Whether each group has a spread of its own");
+  verb.flag("plain", &options.plain, "", "Turn off each of the last four that is left at auto");
+  verb.flag("seed", &options.seed, "N", "Picks the subsamples of a large table, and any random draws");
+}
+
+void level_flags(Verb& verb) {
+  verb.threads_flag();
+  verb.flag("level", &verb.results.level, "P", "The probability in each interval", Flag::kShowsDefault);
+}
+
+void estimate_flags(Verb& verb) {
+  verb.gives_model = true;
+  level_flags(verb);
+  verb.flag("interval", &verb.results.interval, "KIND", "equal-tailed or highest-density", Flag::kShowsDefault);
+  verb.flag("columns", &verb.results.columns, "COL", "Only these result columns, such as estimate,lower,upper");
+}
+
+void prior_flags(Verb& verb) {
+  verb.heading("The prior");
+  verb.flag("prior", &verb.prior, "PRIOR", "centre=M,strength=D; the law's usual parameters; or a model",
+            Flag::kRequired);
+  verb.base_flag();
+}
+
+void complete(FitOptions& options, const Verb& verb) {
+  options.base = verb.base;
+  options.results = verb.results;
+}
+
+void complete(UpdateOptions& options, Verb& verb) {
+  options.prior = verb.prior;
+  options.prior_model = verb.prior_model;
+  options.base = verb.base;
+  options.results = verb.results;
+  verb.data.one_group = true;
+  verb.data.keep_rows = options.leave_one_out;
+}
+
+template <class Options>
+Summary summary_for(const Options& options, const Verb& verb, Input& input) {
+  return input.summarize(verb.data, [&](const Summary& empty) { validate(options, empty); }, verb.results.threads);
+}
+
+void define_fit(Verb& verb) {
+  const auto options = std::make_shared<FitOptions>();
+  verb.description = "Learn the prior from the groups, and give each an estimate and an interval";
+  verb.examples = kExamples;
+  group_flags(verb);
+  estimate_flags(verb);
+  learning_flags(verb, *options);
+  verb.run = [&verb, options](Input& input) {
+    complete(*options, verb);
+    verb.data.log_marginal = verb.wants_model;
+    return verb.answer(fit(summary_for(*options, verb, input), *options));
+  };
+}
+
+void define_check(Verb& verb) {
+  const auto options = std::make_shared<CheckOptions>();
+  verb.description = "Test a fit: its coverage in simulation, and how well it predicts groups left out";
+  verb.examples = "Example:\n  conjugo check sites.csv --family poisson --by site --value cases --exposure years";
+  group_flags(verb);
+  level_flags(verb);
+  verb.flag("replicates", &options->replicates, "N",
+            "How many tables to simulate; the default gives about 10,000 intervals");
+  learning_flags(verb, options->fit);
+  verb.run = [&verb, options](Input& input) {
+    complete(options->fit, verb);
+    return check(summary_for(*options, verb, input), *options);
+  };
+}
+
+void define_update(Verb& verb) {
+  const auto options = std::make_shared<UpdateOptions>();
+  verb.description = "Give each group its posterior under a prior that you name";
+  verb.examples = kUpdateExamples;
+  group_flags(verb);
+  estimate_flags(verb);
+  verb.flag("predictive", &options->predictive, "", "Add the mean and interval of a new row");
+  verb.flag("next-precision", &options->next_precision, "NUMBER",
+            "The same, for a row of this precision, exposure or number of trials");
+  verb.flag("leave-one-out", &options->leave_one_out, "",
+            "One line for each row: its group without it, and how well that predicts it");
+  verb.flag("information", &options->information, "", "Add the information that the prior contributed");
+  prior_flags(verb);
+  covariate_flags(verb);
+  verb.run = [&verb, options](Input& input) {
+    complete(*options, verb);
+    return verb.answer(update(summary_for(*options, verb, input), *options));
+  };
+}
+
+void define_risk(Verb& verb) {
+  verb.description = "Compare estimates by their posterior risk, under a prior that you name";
+  verb.examples =
+      "Example:\n  conjugo risk sites.csv --family poisson --by site --value cases --prior shape=3,rate=2 --estimate "
+      "guess";
+  group_flags(verb);
+  verb.flag("estimate", &verb.data.estimates, "COL", "Your own estimates of each group's parameter");
+  verb.threads_flag();
+  prior_flags(verb);
+  verb.run = [&verb](Input& input) {
+    UpdateOptions options;
+    complete(options, verb);
+    const auto check = [&](const Summary& empty) { validate_risk(options, empty); };
+    return risk(input.summarize(verb.data, check, verb.results.threads), options);
+  };
+}
+
+void define_project(Verb& verb) {
+  const auto density = std::make_shared<std::string>();
+  verb.description = "Find the conjugate prior nearest to draws of the parameter, or to a density";
+  verb.examples =
+      "Examples:\n  conjugo project draws.csv --family binomial --value p --model prior.json\n  conjugo project "
+      "--family poisson --density 'exp(-2*log(x)^2)/x' --model prior.json";
+  verb.gives_model = true;
+  value_flags(verb, Flag::kOptional);
+  verb.flag("density", density.get(), "FORMULA", "In the place of draws: a formula in x, which need not be normalised");
+  verb.threads_flag();
+  verb.heading("The prior");
+  verb.base_flag();
+  verb.run = [&verb, density](Input& input) {
+    const ProjectOptions options{verb.base, verb.results.threads};
+    verb.data.draws = true;
+    if (density->empty())
+      return verb.answer(
+          project(input.summarize(verb.data, [](const Summary& /*empty*/) {}, options.threads), options));
+    if (!verb.data.value.empty() || !verb.data.weight.empty())
+      throw InputError("--density excludes --value and --weight, which are for draws.");
+    input.rows({}, {}, options.threads);
+    return verb.answer(project(log_of_formula(*density), verb.data, options));
+  };
+}
+
+}  // namespace
+
+std::span<const Verb::Entry> group_verbs() {
+  static constexpr auto kVerbs = std::to_array<Verb::Entry>({{"fit", define_fit},
+                                                             {"check", define_check},
+                                                             {"update", define_update},
+                                                             {"risk", define_risk},
+                                                             {"project", define_project}});
+  return kVerbs;
+}
+
+}  // namespace conjugo

@@ -1,0 +1,85 @@
+#include "verbs/verb.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <utility>
+
+#include "core/text.h"
+
+namespace conjugo {
+namespace {
+
+constexpr std::uintmax_t kLargestJson = std::uintmax_t{1} << 28;
+
+std::optional<std::string> text_of_file(const std::string& path) {
+  std::error_code unused;
+  const std::ifstream file(path);
+  if (!file || std::filesystem::is_directory(path, unused)) return std::nullopt;
+  if (std::filesystem::is_regular_file(path, unused) && std::filesystem::file_size(path) > kLargestJson)
+    throw InputError(fmt::format("{} is larger than any model or family file: the limit is 256 MB.", quote(path)));
+  return (std::ostringstream() << file.rdbuf()).str();
+}
+
+}  // namespace
+
+std::optional<OwnFamily> family_in_file(const std::string& name) {
+  if (name.find_first_of("./") == std::string::npos) return std::nullopt;
+  const std::optional<std::string> text = text_of_file(name);
+  if (!text) throw InputError(fmt::format("cannot open the family file {}.", quote(name)));
+  return OwnFamily::from_json(*text);
+}
+
+void Verb::family_flag(Flag::Use use) {
+  flag("family", &data.family, "NAME",
+       "The kind of data: one of those that `families` lists, or a .json file of your own formulas", use);
+}
+
+void Verb::base_flag() {
+  flag("base", &base, "NAME|FORMULA",
+       "The base measure: mean, canonical, volume, swapped, mu and others; or a density in x");
+}
+
+void Verb::threads_flag() {
+  heading("The results");
+  flag("threads", &results.threads, "N", "The default is every core; the results do not depend on it");
+}
+
+std::vector<std::string> Verb::load_files() {
+  std::vector<std::string> paths;
+  if (std::optional<OwnFamily> own = family_in_file(data.family)) {
+    data.own = std::move(own);
+    paths.push_back(data.family);
+  }
+  if (std::optional<std::string> text = prior.empty() ? std::nullopt : text_of_file(prior)) {
+    prior_model = std::move(*text);
+    paths.push_back(std::exchange(prior, ""));
+  }
+  return paths;
+}
+
+Answer Verb::answer(Fit fit) const {
+  return {std::move(fit.groups),
+          std::move(fit.account),
+          std::move(fit.notices),
+          wants_model ? fit.model.to_json() : "",
+          true,
+          std::move(fit.first_rows)};
+}
+
+std::vector<Verb::Entry> all_verbs() {
+  std::vector<Verb::Entry> entries;
+  for (const auto part : {group_verbs(), query_verbs()}) entries.insert(entries.end(), part.begin(), part.end());
+  return entries;
+}
+
+Verb::Entry verb_named(std::string_view name) {
+  const std::vector<Verb::Entry> entries = all_verbs();
+  std::vector<std::string> names(entries.size());
+  std::ranges::transform(entries, names.begin(), &Verb::Entry::name);
+  return entries[choose(name, names, "there is no command")];
+}
+
+}  // namespace conjugo

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# R CMD check, which runs the package's tests and examples, against the library in the build folder $1. A note fails it.
+set -euo pipefail
+tools=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+export CONJUGO_BUILD=$1
+rm -rf "$1/r-check" && mkdir "$1/r-check" && cd "$1/r-check"
+"$tools/r-tarball.sh" >/dev/null
+# The checker would ask the package repositories about dependency cycles.
+echo 'options(repos = character())' >profile
+R_PROFILE_USER=$PWD/profile R CMD check --no-manual conjugo_*.tar.gz
+grep -qx 'Status: OK' conjugo.Rcheck/00check.log
