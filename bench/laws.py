@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import subprocess
 import time
+import timeit
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -12,12 +13,14 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import conjugo
 import numpy as np
 import statsmodels.api as sm
 from numpy.typing import NDArray
 from scipy import stats
 
 Array = NDArray[Any]
+Timer = Callable[[str, str, list[Any]], tuple[float, float]]  # from a law, a function and arrays, to seconds and a mean
 MILLION = 1_000_000
 FUNCTIONS = ("logpdf", "cdf", "ppf", "rvs", "fit")
 LONGEST = 0.4  # seconds; a slower peer is timed on a part of the elements, and its time scaled up
@@ -81,17 +84,40 @@ def columns(count: int) -> tuple[Array, Array]:
     return random.lognormal(1.5, 0.8, count), random.lognormal(1.5, 0.8, count)
 
 
-def time_ours(folder: Path, name: str, function: str, arrays: list[Any]) -> tuple[float, float]:
-    """Seconds, and the mean of the result."""
+def repeats_for(arrays: list[Any]) -> int:
+    return 5 if max(np.size(array) for array in arrays) > 1000 else 200
+
+
+def in_process(program: list[str], folder: Path, name: str, function: str, arrays: list[Any]) -> tuple[float, float]:
     names = []
     for j, cells in enumerate(np.atleast_1d(np.asarray(array, float)) for array in arrays):
         cells.tofile(folder / str(j))
         names.append(f"{folder / str(j)}:{cells.shape[1] if cells.ndim == 2 else 1}")
-    repeats = 5 if max(np.size(array) for array in arrays) > 1000 else 200
-    *seconds, mean = map(
-        float, subprocess.check_output(["conjugo_bench_laws", name, function, str(repeats), *names]).split()
-    )
+    command = [*program, name, function, str(repeats_for(arrays)), *names]
+    *seconds, mean = map(float, subprocess.check_output(command).split())
     return median(seconds), mean
+
+
+def in_python(name: str, function: str, arrays: list[Any]) -> tuple[float, float]:
+    x, *parameters = (np.asarray(array, float) for array in arrays)
+    parameters = [cells[0] if cells.shape == (1, len(POINT)) else cells for cells in parameters]
+    link, _, variance = name.partition(":")
+    law: Any = None if function == "quasi" else getattr(conjugo.laws, name)
+    calls: dict[str, Callable[[], Any]] = {
+        "quasi": lambda: conjugo.kagan.quasi_likelihood(x, parameters[0], link, variance).estimate,
+        "fit": lambda: law.fit(x)[0],
+        "rvs": lambda: law(*parameters).rvs(len(x), 1),
+    }
+    call = calls.get(function, lambda: getattr(law(*parameters), function)(x))
+    return median(timeit.repeat(call, number=1, repeat=repeats_for(arrays))), float(np.mean(call()))
+
+
+def interfaces(folder: Path) -> dict[str, Timer]:
+    return {
+        "C++": partial(in_process, ["conjugo_bench_laws"], folder),
+        "Python": in_python,
+        "R": partial(in_process, ["Rscript", str(Path(__file__).with_name("laws.R"))], folder),
+    }
 
 
 def time_peer(prepare: Callable[[int], Callable[[], Any]], count: int) -> float:
@@ -115,7 +141,9 @@ def sample(law: Law, a: Array, b: Array, count: int) -> Array:
     return np.asarray(source.rvs(count, 1) if source else law.peer.rvs(*law.theirs(a, b), size=count, random_state=1))
 
 
-def ratio(folder: Path, law: Law, function: str, count: int, level: float | None = None) -> tuple[float, float] | None:
+def ratio(
+    time_ours: Timer, law: Law, function: str, count: int, level: float | None = None
+) -> tuple[float, float] | None:
     """Our seconds and SciPy's, if SciPy has the function."""
     method = "logpmf" if function == "logpdf" and hasattr(law.peer, "logpmf") else function
     if not hasattr(law.peer, method) or (function == "fit" and law.fixed is None) or (law.shared and function == "cdf"):
@@ -132,13 +160,13 @@ def ratio(folder: Path, law: Law, function: str, count: int, level: float | None
         return partial(call, level or (x[:size].T if law.name == "Dirichlet" else x[:size]), *parameters)
 
     if function in ("logpdf", "cdf", "ppf") and count <= 10:
-        ours = time_ours(folder, law.name, function, [level or x, *law.ours(a, b)])[1]
+        ours = time_ours(law.name, function, [level or x, *law.ours(a, b)])[1]
         if not np.isclose(ours, np.mean(prepare(count)()), rtol=1e-6):
             raise SystemExit(f"{law.name} {function}: the two sides disagree")
-    return time_ours(folder, law.name, function, [level or x, *law.ours(a, b)])[0], time_peer(prepare, count)
+    return time_ours(law.name, function, [level or x, *law.ours(a, b)])[0], time_peer(prepare, count)
 
 
-def time_laws(folder: Path, names: list[str]) -> Iterator[str]:
+def time_laws(time_ours: Timer, names: list[str]) -> Iterator[str]:
     """A cell is our nanoseconds an element at a million, SciPy's time over ours there, and the same at ten."""
     warnings.simplefilter("ignore")
     for law in LAWS:
@@ -146,7 +174,7 @@ def time_laws(folder: Path, names: list[str]) -> Iterator[str]:
             continue
         cells = []
         for function in FUNCTIONS:
-            large, small = (ratio(folder, law, function, count) for count in (MILLION, 10))
+            large, small = (ratio(time_ours, law, function, count) for count in (MILLION, 10))
             cells.append(f"{1e3 * large[0]:.3g} ns, {times(large)} ({times(small)})" if large and small else "")
         yield f"| {law.name} | {' | '.join(cells)} |"
 
@@ -160,15 +188,13 @@ def target_row(job: str, peer: str, seconds: tuple[float, float]) -> str:
     return f"| {job} | {peer} | {1e3 * seconds[0]:.3g} | {1e3 * seconds[1]:,.0f} | {times(seconds)} |"
 
 
-def time_targets(folder: Path) -> Iterator[str]:
+def time_targets(time_ours: Timer) -> Iterator[str]:
     for law in (law for law in LAWS if law.name in ("Gamma", "Beta", "VonMises")):
-        if seconds := ratio(folder, law, "ppf", MILLION, 0.975):
+        if seconds := ratio(time_ours, law, "ppf", MILLION, 0.975):
             yield target_row(f"{law.name} quantiles at one level", "SciPy", seconds)
     random = np.random.default_rng(9)
     a, b = columns(MILLION)
-    us, _ = time_ours(
-        folder, "PearsonIV", "ppf", [random.uniform(size=MILLION), 2 + a, b * random.normal(size=MILLION), 0, 1]
-    )
+    us, _ = time_ours("PearsonIV", "ppf", [random.uniform(size=MILLION), 2 + a, b * random.normal(size=MILLION), 0, 1])
     yield f"| Pearson IV quantiles | none | {1e3 * us:,.0f} | | |"
     covariates = random.normal(size=(MILLION, 10))
     predictor = 0.3 + covariates @ np.linspace(-0.3, 0.3, 10)
@@ -176,7 +202,7 @@ def time_targets(folder: Path) -> Iterator[str]:
         ("log:poisson", sm.families.Poisson(), random.poisson(np.exp(predictor) * random.gamma(4, 1 / 4, MILLION))),
         ("logit:binomial", sm.families.Binomial(), random.binomial(1, 1 / (1 + np.exp(-predictor)))),
     ):
-        us, mean = time_ours(folder, name, "quasi", [y, covariates])
+        us, mean = time_ours(name, "quasi", [y, covariates])
         design = sm.add_constant(covariates)
         start = time.perf_counter()
         fit = sm.GLM(y, design, family).fit(scale="X2", cov_type="HC0")

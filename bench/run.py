@@ -1,6 +1,6 @@
 """Times conjugo beside its peers, in one run, and prints Markdown tables.
 
-./dev bench [memory] [files] [extensions] [others] [targets] [laws[:NAME,...]]
+./dev bench [memory] [files] [extensions] [others] [targets] [laws[:C++|Python|R[:NAME,...]]] [small]
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,6 +19,7 @@ from statistics import median
 from typing import Any
 
 import baseline
+import conjugo
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -26,6 +28,7 @@ from statsmodels.discrete.discrete_model import NegativeBinomial
 import laws
 
 Array = NDArray[Any]
+HERE = Path(__file__).parent
 MILLION = 1_000_000
 ROUNDS = 5  # the two sides take turns
 REPEATS = 5  # in a turn, in memory
@@ -136,22 +139,44 @@ def other_jobs() -> Iterator[MemoryJob]:
     yield poisson_job("Poisson, `--method ml`", MILLION, 3, method="ml")
 
 
+def in_process(program: list[str], job: MemoryJob, folder: Path) -> tuple[list[float], float]:
+    """The seconds of each repeat, and the mean estimate."""
+    flags = [f"{flag}={flag}" for flag in job.columns]
+    *seconds, mean = map(
+        float, subprocess.check_output([*program, str(folder), job.family, job.method, str(REPEATS), *flags]).split()
+    )
+    return seconds, mean
+
+
+def in_python(job: MemoryJob, _: Path) -> tuple[list[float], float]:
+    options: Any = {flag: flag for flag in job.columns} | {"units": "radians" if job.family == "von-mises" else None}
+    options |= {} if job.method == "default" else {"method": job.method, "plain": True}
+    seconds = []
+    for _repeat in range(REPEATS):
+        start = time.perf_counter()
+        fit = conjugo.fit(job.columns, family=job.family, columns=["estimate", "lower", "upper"], **options)
+        seconds.append(time.perf_counter() - start)
+    return seconds, fit.groups["estimate"].mean()
+
+
+INTERFACES = {
+    "C++": partial(in_process, ["conjugo_bench"]),
+    "Python": in_python,
+    "R": partial(in_process, ["Rscript", str(HERE / "in_memory.R")]),
+}
+
+
 def time_in_memory(job: MemoryJob, folder: Path) -> str:
     for flag, column in job.columns.items():
         column.astype(float).tofile(folder / flag)
-    command = [
-        "conjugo_bench",
-        str(folder),
-        job.family,
-        job.method,
-        str(REPEATS),
-        *(f"{flag}={flag}" for flag in job.columns),
-    ]
-    ours: list[float] = []
+    ours: dict[str, list[float]] = {name: [] for name in INTERFACES}
     theirs: list[float] = []
+    means = []
     for _ in range(ROUNDS):
-        *seconds, mean = map(float, subprocess.check_output(command).split())
-        ours += seconds
+        for name, interface in INTERFACES.items():
+            seconds, mean = interface(job, folder)
+            ours[name] += seconds
+            means.append(mean)
         for _ in range(REPEATS):
             start = time.perf_counter()
             fit = job.peer()
@@ -161,10 +186,11 @@ def time_in_memory(job: MemoryJob, folder: Path) -> str:
         if theirs[-1] > 10 * SLOW:
             break
         time.sleep(0.2)  # for the threads of NumPy's BLAS to stop spinning
-    if not np.isclose(mean, np.mean(fit.mean % (2 * np.pi) if job.family == "von-mises" else fit.mean), rtol=0.05):
+    if not np.allclose(means, np.mean(fit.mean % (2 * np.pi) if job.family == "von-mises" else fit.mean), rtol=0.05):
         raise SystemExit(f"{job.name}: the two sides disagree")
-    us, them = median(ours), median(theirs)
-    return f"| {job.name} | {len(fit.mean):,} | {1e3 * us:.3g} | {1e3 * them:.4g} | {them / us:.2g}x |"
+    them = median(theirs)
+    cells = " | ".join(f"{1e3 * median(us):.3g} ({them / median(us):.2g}x)" for us in ours.values())
+    return f"| {job.name} | {len(fit.mean):,} | {1e3 * them:.4g} | {cells} |"
 
 
 def run_process(command: list[str]) -> tuple[float, float]:
@@ -218,6 +244,14 @@ def time_files(folder: Path) -> Iterator[str]:
             yield f"| {flags[0]} | {kind} | {us:.2f} | {them:.2f} | {them / us:.2f}x | {ours:.0f} | {theirs:.0f} |"
 
 
+def time_small() -> Iterator[str]:
+    ours, theirs = map(float, subprocess.check_output(["Rscript", HERE / "metafor.R"]).split())
+    yield f"| 20 groups from R, default settings | metafor | {ours:.3g} | {theirs:.3g} | {theirs / ours:.2g}x |"
+    timer = "import time, numpy; start = time.perf_counter(); import conjugo.laws; print(time.perf_counter() - start)"
+    seconds = median(float(subprocess.check_output([sys.executable, "-c", timer])) for _ in range(ROUNDS))
+    yield f"| `import conjugo.laws`, after NumPy | | {1e3 * seconds:.3g} | | |"
+
+
 def print_table(header: list[str], rows: Iterator[str]) -> None:
     print(f"\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
     for row in rows:
@@ -225,22 +259,29 @@ def print_table(header: list[str], rows: Iterator[str]) -> None:
 
 
 def main() -> None:
-    parts = sys.argv[1:] or ["memory", "files", "extensions", "others", "targets", "laws"]
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+    warnings.simplefilter("ignore", conjugo.Notice)
+    parts = sys.argv[1:] or ["memory", "files", "extensions", "others", "targets", "laws", "small"]
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
         for part in parts:
             if part == "files":
                 header = ["Family", "Format", "conjugo, s", "Baseline, s", "Ratio", "conjugo, MB", "Baseline, MB"]
                 print_table(header, time_files(folder))
             elif part == "targets":
-                print_table(["A million", "Peer", "conjugo, ms", "Peer, ms", "Ratio"], laws.time_targets(folder))
+                for name, timer in laws.interfaces(folder).items():
+                    print_table(
+                        [f"A million, from {name}", "Peer", "conjugo, ms", "Peer, ms", "Ratio"],
+                        laws.time_targets(timer),
+                    )
+            elif part == "small":
+                print_table(["Job", "Peer", "conjugo, ms", "Peer, ms", "Ratio"], time_small())
             elif part.startswith("laws"):
-                print_table(
-                    ["Law", *laws.FUNCTIONS], laws.time_laws(folder, part[5:].split(",") if ":" in part else [])
-                )
+                _, interface, names = (part + "::").split(":")[:3]
+                timer = laws.interfaces(folder)[interface or "Python"]
+                print_table(["Law", *laws.FUNCTIONS], laws.time_laws(timer, names.split(",") if names else []))
             else:
                 jobs = {"memory": target_jobs, "extensions": extension_jobs, "others": other_jobs}[part]()
-                header = ["Job", "Groups", "conjugo, ms", "Baseline, ms", "Ratio"]
+                header = ["Job", "Groups", "Baseline, ms", *(f"{name}, ms" for name in INTERFACES)]
                 print_table(header, (time_in_memory(job, folder) for job in jobs))
 
 

@@ -3,7 +3,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS src/module.cc src/values.cc)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOSTRIP src/module.cc src/values.cc)
 target_link_libraries(_core PRIVATE conjugo_command conjugo_internal)
 install(TARGETS _core LIBRARY DESTINATION conjugo COMPONENT python EXCLUDE_FROM_ALL)
 

@@ -2,49 +2,64 @@
 
 in_stats <- c("Normal", "Gamma", "Beta", "Poisson", "Binomial", "NegativeBinomial")
 
-# R's recycling, where the library takes one row or all of them. A vector parameter has a row for each law.
-as_rows <- function(x, is_vector, rows) {
-  if (!is_vector) {
-    return(if (length(x) %in% c(1, rows)) as.vector(x) else rep_len(x, rows))
+# R's recycling, where the library takes one row or all of them. A vector has a row of its matrix.
+as_rows <- function(parts, is_vector, rows) {
+  counts <- lengths(parts)
+  for (j in seq_along(parts)) {
+    if (is_vector[j]) {
+      parts[[j]] <- if (is.null(dim(parts[[j]]))) t(parts[[j]]) else as.matrix(parts[[j]])
+      counts[j] <- nrow(parts[[j]])
+    } else if (!is.null(dim(parts[[j]]))) {
+      dim(parts[[j]]) <- NULL
+    }
   }
-  if (nrow(x) %in% c(1, rows)) x else x[rep_len(seq_len(nrow(x)), rows), , drop = FALSE]
+  if (is.null(rows)) rows <- max(counts)
+  if (min(counts, rows) == 0) {
+    return(NULL)
+  }
+  for (j in seq_along(parts)[counts != 1 & counts != rows]) {
+    again <- rep_len(seq_len(counts[j]), rows)
+    parts[[j]] <- if (is_vector[j]) parts[[j]][again, , drop = FALSE] else parts[[j]][again]
+  }
+  parts
 }
 
-# `first` is the points or the probabilities; or NULL, with the number of draws in `more`.
-call_law <- function(name, law, method, arguments, first = NULL, more = list()) {
-  parts <- c(arguments[names(law$parameters)], if (!is.null(first)) list(first))
-  is_vector <- c(unlist(law$parameters), law$is_vector)[seq_along(parts)]
-  parts[is_vector] <- lapply(parts[is_vector], \(x) if (is.null(dim(x))) t(x) else as.matrix(x))
-  counts <- lengths(parts)
-  counts[is_vector] <- vapply(parts[is_vector], nrow, 0L)
-  rows <- if (is.null(first)) more$size else max(counts)
-  if (min(counts, rows) == 0) {
+# `arguments` are the points, the probabilities or the number of draws, and then the parameters.
+call_law <- function(law, method, arguments, size = NULL, seed = NULL) {
+  first <- arguments[[1]]
+  parts <- arguments[seq_along(law$is_vector)]
+  names(parts) <- NULL
+  if (!is.null(size)) parts[[1]] <- 0
+  parts <- as_rows(parts, law$is_vector, size)
+  if (is.null(parts)) {
     return(numeric())
   }
-  parts <- unname(Map(as_rows, parts, is_vector, rows))
-  described <- list(name = name, parameters = parts[seq_along(law$parameters)])
-  result <- .Call(C_call_function, method, c(list(law = described, x = parts[[length(parts)]]), more))
-  if (!law$is_vector && length(first) == rows && !is.object(first)) attributes(result) <- attributes(first)
+  described <- list(name = law$name, parameters = parts[-1])
+  result <- .Call(C_call_function, method, list(law = described, x = parts[[1]], size = size, seed = seed))
+  keeps_shape <- is.null(size) && !law$is_vector[1] && length(first) == length(result) && !is.object(first)
+  if (keeps_shape && !is.null(attributes(first))) attributes(result) <- attributes(first)
   result
 }
 
-functions_of_law <- function(name, law) {
-  define <- function(first, defaults, body) with_parameters(c(first, names(law$parameters)), body, defaults)
+functions_of_law <- function(name, about) {
+  law <- list(name = name, is_vector = unlist(c(about$is_vector, about$parameters), use.names = FALSE))
+  define <- function(first, defaults, body) with_parameters(c(first, names(about$parameters)), body, defaults)
   tails <- list(lower.tail = TRUE, log.p = FALSE)
   all <- list(
-    d = define("x", list(log = FALSE), \(a) call_law(name, law, if (a$log) "law.logpdf" else "law.pdf", a, a[[1]])),
-    r = define("n", list(), function(a) {
-      size <- if (length(a[[1]]) == 1) a[[1]] else length(a[[1]])
-      call_law(name, law, "law.rvs", a, more = list(size = size, seed = sum(floor(stats::runif(2) * 2^26) * c(1, 2^26))))
-    }),
+    d = define("x", list(log = FALSE), \(a) call_law(law, if (a$log) "law.logpdf" else "law.pdf", a)),
     p = define("q", tails, function(a) {
-      call_law(name, law, paste0("law.", if (a$log.p) "log", if (a$lower.tail) "cdf" else "sf"), a, a[[1]])
+      call_law(law, c("law.sf", "law.cdf", "law.logsf", "law.logcdf")[1 + a$lower.tail + 2 * a$log.p], a)
     }),
     q = define("p", tails, function(a) {
-      call_law(name, law, if (a$lower.tail) "law.ppf" else "law.isf", a, if (a$log.p) exp(a[[1]]) else a[[1]])
+      if (a$log.p) a[[1]] <- exp(a[[1]])
+      call_law(law, if (a$lower.tail) "law.ppf" else "law.isf", a)
+    }),
+    r = define("n", list(), function(a) {
+      size <- if (length(a[[1]]) == 1) a[[1]] else length(a[[1]])
+      call_law(law, "law.rvs", a, size, sum(floor(runif(2) * 2^26) * c(1, 2^26)))
     })
   )
-  kept <- if (law$is_vector) all[c("d", "r")] else all
+  kept <- if (about$is_vector) all[c("d", "r")] else all
   stats::setNames(kept, paste0(names(kept), tolower(name)))
 }
 
@@ -52,6 +67,12 @@ law_functions <- function() {
   laws <- core("describe_laws")
   laws <- laws[!names(laws) %in% in_stats]
   do.call(c, unname(Map(functions_of_law, names(laws), laws)))
+}
+
+distribution <- function(law) {
+  core("law.parameters", list(name = law)) # refuses a name that is no law's
+  functions <- functions_of_law(law, core("describe_laws")[[law]])
+  stats::setNames(functions, substr(names(functions), 1, 1))
 }
 
 fit_law <- function(law, x, ...) core("law.fit", list(name = law, x = x, fixed = list(...)))

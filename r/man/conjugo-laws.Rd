@@ -1,5 +1,6 @@
 \name{conjugo-laws}
 \alias{conjugo-laws}
+\alias{distribution}
 \alias{fit_law}
 \alias{law}
 \alias{laws}
@@ -143,6 +144,7 @@ Each law has the usual density, tail, quantile and random functions, with \code{
 and R's recycling. A law of vectors has only the first and the last, and takes a matrix with a row for each vector.
 Angles are in radians. Draws follow \code{\link{set.seed}}. A parameter out of its range is an error.
 
+\code{distribution} gives the four as a list, also for a law that R has; on long vectors they are faster than R's.
 \code{fit_law} finds the likeliest parameters. \code{law} gives any law's functions and moments as a table, and \code{laws}
 lists them all.
 }
@@ -151,6 +153,7 @@ dvonmises(x, mu, kappa, log = FALSE)
 pvonmises(q, mu, kappa, lower.tail = TRUE, log.p = FALSE)
 qvonmises(p, mu, kappa, lower.tail = TRUE, log.p = FALSE)
 rvonmises(n, mu, kappa)
+distribution(law)
 fit_law(law, x, ...)
 law(data = NULL, ...)
 laws()
@@ -171,6 +174,7 @@ laws()
 \value{Numbers; or a list of parameters; or a table.}
 \examples{
 qvonmises(c(0.025, 0.975), mu = 1, kappa = 8)
+distribution("Gamma")$q(0.975, shape = 1:3, rate = 2)
 dbetabinomial(0:3, trials = 3, a = 2, b = 6)
 fit_law("VonMisesFisher", rvonmisesfisher(100, mu = c(0, 0, 1), kappa = 20))
 }

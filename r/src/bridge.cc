@@ -8,11 +8,9 @@
 
 #include "core/column.h"
 #include "core/frame.h"
-#include "core/pages.h"
-#include "core/parallel.h"
+#include "vectors.h"
 
 // After cpp11, which sets how R's headers are read.
-#include <R_ext/Rdynload.h>
 #include <R_ext/Visibility.h>
 
 namespace conjugo::r {
@@ -48,7 +46,9 @@ Value numbers_of(SEXP object) {
   const auto rows = static_cast<std::size_t>(Rf_nrows(object));
   const auto width = static_cast<std::size_t>(Rf_ncols(object));
   std::vector<double> by_row(cells.size());
-  for (std::size_t i = 0; i < cells.size(); ++i) by_row[i] = cells[i % width * rows + i / width];
+  for (std::size_t i = 0; i < rows; ++i) {
+    for (std::size_t j = 0; j < width; ++j) by_row[i * width + j] = cells[j * rows + i];
+  }
   return Matrix{{std::move(by_row), width}};
 }
 
@@ -96,43 +96,8 @@ Value to_value(SEXP object, int depth) {
                    (Rf_isFactor(object) == TRUE ? "a factor" : Rf_type2char(TYPEOF(object))) + " as an argument.");
 }
 
-// Most of the cost of a long vector is the first touch of its pages, so they are made huge and filled in parallel.
-template <class Cell, class Make>
-sexp filled(std::size_t size, Make make) {
-  const sexp vector = allocate(std::is_same_v<Cell, int> ? INTSXP : REALSXP, size);
-  Cell* cells = nullptr;
-  if constexpr (std::is_same_v<Cell, int>) {
-    cells = INTEGER(vector);
-  } else {
-    cells = REAL(vector);
-  }
-  prefer_huge_pages(cells, size * sizeof(Cell));
-  for_chunks(size, std::size_t{1} << 18, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) cells[i] = make(i);
-  });
-  return vector;
-}
-
-sexp text_vector(const Texts& texts) {
-  const sexp vector = allocate(STRSXP, texts.size());
-  cpp11::unwind_protect([&] {
-    for (std::size_t i = 0; i < texts.size(); ++i)
-      SET_STRING_ELT(vector, static_cast<R_xlen_t>(i),
-                     Rf_mkCharLenCE(texts[i].data(), static_cast<int>(texts[i].size()), CE_UTF8));
-  });
-  return vector;
-}
-
 sexp column_of(const Column& column) {
-  if (const auto* texts = std::get_if<Texts>(&column.cells)) return text_vector(*texts);
-  if (const auto* numbers = std::get_if<Numbers>(&column.cells))
-    return filled<double>(numbers->size(), [cells = *numbers, na = NA_REAL](std::size_t i) {
-      return std::isnan(cells[i]) ? na : cells[i];
-    });
-  const Integers cells = std::get<Integers>(column.cells);
-  if (std::ranges::all_of(cells, [](std::int64_t x) { return std::in_range<int>(x); }))
-    return filled<int>(cells.size(), [cells](std::size_t i) { return static_cast<int>(cells[i]); });
-  return filled<double>(cells.size(), [cells](std::size_t i) { return static_cast<double>(cells[i]); });
+  return std::visit([&](const auto& cells) { return vector_of(cells, column.owner); }, column.cells);
 }
 
 template <class Item, class Convert>
@@ -147,6 +112,12 @@ sexp named_list(const std::vector<Item>& items, Convert convert) {
   return static_cast<SEXP>(list);
 }
 
+std::vector<double> doubles_in(const List& items) {
+  std::vector<double> cells(items.size());
+  std::ranges::transform(items, cells.begin(), [](const Value& item) { return *item.get<double>(); });
+  return cells;
+}
+
 struct ToR {
   sexp operator()(std::monostate /*null*/) const { return R_NilValue; }
   sexp operator()(const auto& scalar) const { return cpp11::as_sexp(scalar); }
@@ -155,20 +126,22 @@ struct ToR {
                                      : cpp11::as_sexp(static_cast<double>(whole));
   }
   sexp operator()(const Stream& /*stream*/) const { throw std::logic_error("streams only go in"); }
-  sexp operator()(const Array& array) const {
-    return filled<double>(array.size(), [cells = array.cells()](std::size_t i) { return cells[i]; });
-  }
+  sexp operator()(const Array& array) const { return vector_of(array.cells(), array.owner()); }
   sexp operator()(const Matrix& matrix) const {
     const Array& rows = matrix.rows;
-    const sexp cells = filled<double>(
-        rows.size(), [&, height = rows.rows()](std::size_t i) { return rows[i % height * rows.width() + i / height]; });
+    const std::size_t height = rows.rows();
+    const auto by_column = std::make_shared<Buffer<double>>(rows.size());
+    for (std::size_t i = 0; i < height; ++i) {
+      for (std::size_t j = 0; j < rows.width(); ++j) (*by_column)[j * height + i] = rows[i * rows.width() + j];
+    }
+    const sexp cells = vector_of(Numbers(by_column->data(), rows.size()), by_column);
     cells.attr(R_DimSymbol) = {static_cast<int>(rows.rows()), static_cast<int>(rows.width())};
     return cells;
   }
   // Several numbers become a vector. One stays a list, or it could not be told from a number on its way back.
   sexp operator()(const List& items) const {
     if (items.size() > 1 && std::ranges::all_of(items, [](const Value& item) { return item.get<double>() != nullptr; }))
-      return filled<double>(items.size(), [&](std::size_t i) { return *items[i].get<double>(); });
+      return cpp11::as_sexp(doubles_in(items));
     const sexp list = allocate(VECSXP, items.size());
     for (R_xlen_t i = 0; i < std::ssize(items); ++i) SET_VECTOR_ELT(list, i, to_r(items[i]));
     return list;
@@ -239,5 +212,6 @@ extern "C" attribute_visible void R_init_conjugo(DllInfo* library) {  // NOLINT(
   static const std::array<R_CallMethodDef, 3> kEntries{
       {{"call_function", entry_point(call_function), 2}, {"stream_of", entry_point(stream_of), 1}, {}}};
   R_registerRoutines(library, nullptr, kEntries.data(), nullptr, nullptr);
+  register_vectors(library);
   R_useDynamicSymbols(library, FALSE);
 }

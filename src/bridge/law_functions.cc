@@ -43,6 +43,8 @@ Record fit_law(const std::string& name, const Array& x, const std::map<std::stri
 
 void add_law_functions(Functions& functions) {
   functions.add("describe_laws", "", describe_laws);
+  functions.add(
+      "law.parameters", "name", +[](const std::string& name) { return list_of(Distribution::parameter_names(name)); });
   functions.add("law.fit", "name x fixed", fit_law);
   functions.add("law.check", "law", +[](const Distribution& /*made*/) { return Value(); });
   functions.add("law.logpdf", "law x", of_law<&Distribution::logpdf, Array>);

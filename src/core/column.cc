@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cerrno>
+#include <charconv>
 #include <cmath>
 #include <numeric>
 
@@ -59,15 +60,21 @@ void ColumnView::visit_numbers(const Visitor& visit) const {
 }
 
 std::string_view ColumnView::spell(std::size_t row, std::string& spelling) const {
+  constexpr std::size_t kLongest = 32;
+  if (spelling.size() < kLongest) spelling.resize(kLongest);
+  char* end = nullptr;
   visit_numbers([&](auto cell) {
     if constexpr (std::is_floating_point_v<decltype(cell(row))> || std::is_same_v<decltype(cell(row)), bool>) {
-      spelling = fmt::to_string(cell(row));
+      // R's whole numbers are mostly doubles, which take several times as long to spell.
+      const bool whole = format_ != 'b' && std::abs(cell(row)) < 1e15 &&
+                         static_cast<double>(static_cast<std::int64_t>(cell(row))) == cell(row);
+      end = whole ? std::to_chars(spelling.data(), &spelling[kLongest], static_cast<std::int64_t>(cell(row))).ptr
+                  : fmt::format_to(spelling.data(), "{}", cell(row));
     } else {
-      const fmt::format_int digits(+cell(row));
-      spelling.assign(digits.data(), digits.size());
+      end = std::to_chars(spelling.data(), &spelling[kLongest], cell(row)).ptr;
     }
   });
-  return spelling;
+  return {spelling.data(), end};
 }
 
 std::string_view ColumnView::look_up(std::size_t row, std::string& spelling) const {

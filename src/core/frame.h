@@ -10,6 +10,7 @@
 #include <span>
 
 #include "core/arrow_export.h"
+#include "core/parallel.h"
 #include "core/text_column.h"
 
 namespace conjugo {
@@ -25,8 +26,7 @@ class Frame {
         [=](std::size_t first, std::size_t count, Exported<ArrowArray>& data) {
           const std::span<const T> part = cells.subspan(first, count);
           bool suspect = missing.has_value();
-          if constexpr (std::is_floating_point_v<T>)
-            suspect = suspect || std::isnan(std::reduce(part.begin(), part.end()));
+          if constexpr (std::is_floating_point_v<T>) suspect = suspect || may_hold_nan(part);
           const std::int64_t nulls = suspect ? std::ranges::count_if(part, is_missing) : 0;
           data.validity.resize(nulls > 0 ? (count + 7) / 8 : 0);
           for (std::size_t i = 0; nulls > 0 && i < count; ++i)
@@ -61,6 +61,16 @@ class Frame {
   static const char* format_of() {
     constexpr std::array kFormats{"c", "s", "i", "l", "C", "S", "I", "L", "", "", "f", "g"};
     return kFormats[(std::is_floating_point_v<T> ? 8 : std::is_unsigned_v<T> ? 4 : 0) + std::countr_zero(sizeof(T))];
+  }
+
+  template <class T>
+  static bool may_hold_nan(std::span<const T> cells) {
+    double sum = 0;
+    add_chunks(cells.size(), std::size_t{1} << 16, {&sum, 1},
+               [&](std::size_t begin, std::size_t end, std::span<double> part) {
+                 part[0] += std::reduce(cells.data() + begin, cells.data() + end);
+               });
+    return std::isnan(sum);
   }
 
   // Throws InputError if the column is not as long as the others.

@@ -2,11 +2,11 @@
 
 #include <bit>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 #include <random>
 
 #include "core/parallel.h"
+#include "special/blocks.h"
 
 namespace conjugo {
 namespace {
@@ -15,36 +15,17 @@ double sum_of(const double* column, std::size_t rows) { return std::reduce(colum
 
 void survey_block(In states, In ledger, std::size_t ledger_width, Survey& total) {
   const bool keyed = ledger_width == kLedgerWidth;
-  const std::span sizes(states[0], states.rows);
-  total.total_size += sum_of(states[0], states.rows);
+  const Sizes sizes = sizes_of({states[0], states.rows});
+  total.total_size += sizes.sum;
+  total.sum_log_size += sizes.sum_of_logs;
+  total.groups += sizes.count;
+  total.least_size = std::min(total.least_size, sizes.least);
+  total.greatest_size = std::max(total.greatest_size, sizes.greatest);
   total.log_base += ledger_width > 0 ? sum_of(ledger[kLogBaseColumn], ledger.rows) : 0;
   total.residual += keyed ? sum_of(ledger[kResidualColumn], ledger.rows) : 0;
   total.rows += keyed ? sum_of(ledger[kRowsColumn], ledger.rows) : static_cast<double>(states.rows);
-
-  // One logarithm serves the block: exponents add and mantissas multiply. Sizes are ordered as their bits are, and a
-  // size of zero has neither exponent nor mantissa, so no step needs a branch.
-  constexpr std::uint64_t kMantissa = (std::uint64_t{1} << 52) - 1;
-  const auto bits_of = [](double size) { return std::bit_cast<std::uint64_t>(std::abs(size)); };
-  const double mantissas = std::transform_reduce(sizes.begin(), sizes.end(), 1.0, std::multiplies(), [&](double size) {
-    return std::bit_cast<double>((bits_of(size) & kMantissa) | bits_of(1));
-  });
-  std::uint64_t exponents = 0;
-  std::uint64_t below_least = bits_of(total.least_size) - 1;
-  std::uint64_t greatest = bits_of(total.greatest_size);
-  std::uint64_t groups = 0;
-  for (const double size : sizes) {
-    exponents += bits_of(size) >> 52;
-    below_least = std::min(below_least, bits_of(size) - 1);
-    greatest = std::max(greatest, bits_of(size));
-    groups += static_cast<std::uint64_t>(bits_of(size) != 0);
-  }
-  total.sum_log_size +=
-      std::log(mantissas) + std::numbers::ln2 * (static_cast<double>(exponents) - 1023 * static_cast<double>(groups));
-  total.groups += static_cast<double>(groups);
-  total.least_size = std::bit_cast<double>(below_least + 1);
-  total.greatest_size = std::bit_cast<double>(greatest);
-  for (std::size_t i = 0; groups < states.rows && i < states.rows; ++i) {
-    if (sizes[i] == 0) total.rows -= keyed ? ledger[kRowsColumn][i] : 1;
+  for (std::size_t i = 0; sizes.count < static_cast<double>(states.rows) && i < states.rows; ++i) {
+    if (states[0][i] == 0) total.rows -= keyed ? ledger[kRowsColumn][i] : 1;
   }
 }
 

@@ -1,4 +1,6 @@
 #include "special/blocks.h"
+
+#include <numbers>
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "special/blocks.cc"
 #include <hwy/foreach_target.h>
@@ -35,6 +37,32 @@ Extremes extremes_of_on_target(const std::span<const double>& values) {
   return any(missing) ? Extremes{kUndefined, kUndefined} : Extremes{min_of_lanes(least), max_of_lanes(greatest)};
 }
 
+// One logarithm serves the block: exponents add, and mantissas multiply.
+Sizes sizes_of_on_target(const std::span<const double>& column) {
+  const hn::RebindToUnsigned<Tag> whole;
+  auto exponents = hn::Zero(whole);
+  Real mantissas = 1;
+  Real count = 0;
+  Real sum = 0;
+  Real least = kInfinity;
+  Real greatest = 0;
+  double lanes = 0;
+  for (Cursor at(column.size()); at; ++at, lanes += kLanes) {
+    const Real size = at.or_else(at.load(column.data()), 0);
+    const Mask counts = size > 0;
+    const auto bits = hn::BitCast(whole, select(counts, size, 1).lanes);
+    exponents = hn::Add(exponents, hn::ShiftRight<52>(bits));
+    mantissas *= hn::Or(hn::BitCast(Tag(), hn::And(bits, hn::Set(whole, (std::uint64_t{1} << 52) - 1))), Real(1).lanes);
+    count += select(counts, 1, 0);
+    sum += size;
+    least = min(least, select(counts, size, kInfinity));
+    greatest = max(greatest, size);
+  }
+  const double exponent = static_cast<double>(hn::GetLane(hn::SumOfLanes(whole, exponents))) - 1023 * lanes;
+  return {sum_of_lanes(count), sum_of_lanes(sum), sum_of_lanes(log(mantissas)) + std::numbers::ln2 * exponent,
+          min_of_lanes(least), max_of_lanes(greatest)};
+}
+
 void exponentiate_on_target(const std::span<double>& column) {
   for (Cursor at(column.size()); at; ++at) {
     const Real x = at.load(column.data());
@@ -48,4 +76,5 @@ HWY_AFTER_NAMESPACE();
 
 CONJUGO_DISPATCH(double, sum_of_log_gaps, BesideMean)
 CONJUGO_DISPATCH(Extremes, extremes_of, std::span<const double>)
+CONJUGO_DISPATCH(Sizes, sizes_of, std::span<const double>)
 CONJUGO_DISPATCH(void, exponentiate, std::span<double>)

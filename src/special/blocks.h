@@ -20,6 +20,16 @@ struct Extremes {
 };
 Extremes extremes_of(const std::span<const double>&);
 
+// Of those sizes in a block's column that are above 0. None may be subnormal.
+struct Sizes {
+  double count;
+  double sum;
+  double sum_of_logs;
+  double least;
+  double greatest;
+};
+Sizes sizes_of(const std::span<const double>&);
+
 // Replaces each value with its exponential.
 void exponentiate(const std::span<double>&);
 

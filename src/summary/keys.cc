@@ -190,7 +190,9 @@ void KeyTable::find_or_add(std::span<const ColumnView> columns, bool guarded, st
     }
   }
   for (std::size_t i = 0; i < count; ++i) {
-    if (groups[i] == known) groups[i] = find_or_add(keys[i], hashes[i]);
+    if (groups[i] != known) continue;
+    const bool repeats = i > 0 && keys[i][0] == keys[i - 1][0] && keys[i][1] == keys[i - 1][1];  // as in a sorted table
+    groups[i] = repeats ? groups[i - 1] : find_or_add(keys[i], hashes[i]);
   }
   for (std::size_t i = 0; i < rows.size(); ++i) records[i] = &cells_[groups[i] * stride_ + kKeyCells];
 }

@@ -25,6 +25,18 @@ test_that("they follow R's customs", {
   expect_equal(fit_law("Normal", c(1, 3, 5, 7)), list(mean = 4, sd = sqrt(5)))
 })
 
+test_that("a long result is a vector like any other", {
+  shapes <- c(1:1e5 / 100, 3)
+  found <- distribution("Gamma")$q(0.975, shapes, 2)
+  expect_equal(found, qgamma(0.975, shapes, 2))
+  changed <- found
+  changed[1] <- 0
+  invisible(gc())
+  expect_identical(unserialize(serialize(found, NULL))[-1], changed[-1])
+  expect_gt(found[1], 0)
+  expect_error(distribution("Gama"), "Did you mean 'Gamma'")
+})
+
 test_that("every law has its functions", {
   lacking <- setdiff(laws()$law, c("Normal", "Gamma", "Beta", "Poisson", "Binomial", "NegativeBinomial"))
   expect_true(all(outer(c("d", "r"), tolower(lacking), paste0) %in% getNamespaceExports("conjugo")))
