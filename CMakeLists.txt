@@ -32,6 +32,14 @@ target_link_libraries(conjugo_internal INTERFACE conjugo_headers ${CONJUGO_LIBRA
 string(JOIN "|" disabled_targets HWY_SSSE3 HWY_SSE4 "(HWY_AVX3-1)" HWY_SVE HWY_SVE2 HWY_SVE_256 HWY_SVE2_128 HWY_RVV)
 target_compile_definitions(conjugo_internal INTERFACE "HWY_DISABLED_TARGETS=(${disabled_targets})")
 
+# Each of these files becomes a string literal, in FILE.inc.
+foreach(text io/workbook.py report/page.html report/page.css report/page.js report/vega/vega-embed.js report/vega/LICENSE)
+  file(READ src/${text} content)
+  file(CONFIGURE OUTPUT embedded/${text}.inc CONTENT "R\"embedded(@content@)embedded\"\n" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/${text})
+endforeach()
+target_include_directories(conjugo_internal INTERFACE ${PROJECT_BINARY_DIR}/embedded)
+
 # One folder per layer. Each includes only those before it.
 function(conjugo_layers target)
   list(TRANSFORM ARGN REPLACE ".+" "src/\\0/*.cc" OUTPUT_VARIABLE patterns)
@@ -40,7 +48,7 @@ function(conjugo_layers target)
   target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:conjugo_internal>)
 endfunction()
 
-conjugo_layers(conjugo core special numerics laws families distributions summary fit analysis api)
+conjugo_layers(conjugo core special numerics laws families distributions summary fit analysis api report)
 add_library(conjugo::conjugo ALIAS conjugo)
 target_compile_features(conjugo PUBLIC cxx_std_20)
 target_include_directories(conjugo PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
@@ -58,6 +66,9 @@ if(CONJUGO_PYTHON OR (DUCKDB_LIBRARY AND PROJECT_IS_TOP_LEVEL AND NOT CONJUGO_R)
   conjugo_layers(conjugo_command io cli)
   target_compile_definitions(conjugo_command PUBLIC CONJUGO_VERSION="${PROJECT_VERSION}")
   target_link_libraries(conjugo_command PUBLIC conjugo_bridge PRIVATE conjugo_flags ${CMAKE_DL_LIBS})
+  # iconv is in the C library, but a libiconv that is installed hides that one's header.
+  find_library(ICONV_LIBRARY iconv)
+  target_link_libraries(conjugo_command PRIVATE $<$<BOOL:${ICONV_LIBRARY}>:${ICONV_LIBRARY}>)
   if(DUCKDB_LIBRARY AND NOT SKBUILD)
     add_executable(conjugo_cli src/main.cc)
     set_target_properties(conjugo_cli PROPERTIES OUTPUT_NAME conjugo)
@@ -68,6 +79,7 @@ endif()
 
 # Where no time is spent at run time, the time to build matters more.
 file(GLOB light_sources src/cli/main.cc src/verbs/*.cc src/bridge/*_functions.cc src/bridge/json.cc src/api/*_quer*.cc
+  src/report/*.cc src/api/power.cc src/api/borrow.cc src/api/predict.cc src/api/diagnostics.cc
   src/api/model.cc src/api/prior.cc src/api/check.cc src/api/extensions.cc src/api/account.cc src/api/choices.cc
   src/analysis/conformance.cc src/families/own_conditions.cc src/families/own_definition.cc)
 set_source_files_properties(${light_sources} PROPERTIES COMPILE_OPTIONS -O1)

@@ -159,7 +159,7 @@ def in_python(job: MemoryJob, _: Path) -> tuple[list[float], float]:
     return seconds, fit.groups["estimate"].mean()
 
 
-INTERFACES = {
+INTERFACES: dict[str, Callable[[MemoryJob, Path], tuple[list[float], float]]] = {
     "C++": partial(in_process, ["conjugo_bench"]),
     "Python": in_python,
     "R": partial(in_process, ["Rscript", str(HERE / "in_memory.R")]),

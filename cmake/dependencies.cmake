@@ -13,7 +13,9 @@ endmacro()
 
 # A library that is compiled. `settings` are the NAME=VALUE options of its own build.
 function(conjugo_library name version target repository tag)
-  find_package(${name} ${version} CONFIG QUIET GLOBAL)
+  if(NOT TARGET ${target})
+    find_package(${name} ${version} CONFIG QUIET GLOBAL)
+  endif()
   if(TARGET ${target})
     return()
   endif()
@@ -46,7 +48,9 @@ conjugo_library(muparser "" muparser::muparser github.com/beltoforion/muparser/a
   ENABLE_SAMPLES=OFF ENABLE_OPENMP=OFF BUILD_TESTING=OFF)
 conjugo_library(TBB "" TBB::tbb github.com/uxlfoundation/oneTBB/archive v2023.1.0
   TBB_TEST=OFF TBB_STRICT=OFF TBBMALLOC_BUILD=OFF)
-set(CONJUGO_LIBRARIES fmt::fmt hwy::hwy muparser::muparser TBB::tbb)
+include(${CMAKE_CURRENT_LIST_DIR}/utf8proc.cmake)
+conjugo_library(utf8proc "" utf8proc::utf8proc github.com/JuliaStrings/utf8proc/archive v2.11.3)
+set(CONJUGO_LIBRARIES fmt::fmt hwy::hwy muparser::muparser TBB::tbb utf8proc::utf8proc)
 
 add_library(conjugo_headers INTERFACE)
 conjugo_headers(conjugo_headers eigen3 Eigen/Core . gitlab.com/libeigen/eigen/-/archive/3.4.0 eigen-3.4.0)

@@ -14,4 +14,6 @@ dependencies:
   - cli11
   - fast_float
   - muparser
+  - libutf8proc
+  - libiconv
   - libduckdb=1.5.1

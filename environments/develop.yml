@@ -15,6 +15,8 @@ dependencies:
   - pyarrow-core
   - scikit-learn
   - mpmath
+  - openpyxl
+  - jags
   - pytest
   - pytest-xdist
   - statsmodels

@@ -18,6 +18,19 @@ struct ResultOptions {
   std::string interval = "equal-tailed";  // or "highest-density"
   std::vector<std::string> columns;       // with none, all
   int threads = 0;                        // 0 is every core
+
+  // Each of these adds columns, which docs/decisions.md describes.
+  std::optional<double> above;
+  std::optional<double> below;
+  std::string arc;  // FROM:TO
+  std::string cap;  // the centre's coordinates and then the radius, with colons between
+  std::optional<double> fdr;
+  bool ranks = false;
+  int top = 1;
+  bool conflict = false;
+  std::uint64_t seed = 1;  // of any draws behind them
+
+  bool diagnostics = false;  // for a report
 };
 
 struct FitOptions {
@@ -54,12 +67,24 @@ struct ProjectOptions {
   int threads = 0;
 };
 
+// What a report shows of a fit, beyond its table and its model.
+struct Diagnostics {
+  std::string value;  // what was estimated, by its columns' names
+  std::string data;   // what the family suits
+  double turn = 0;    // a full circle, in the units
+  double period = 0;  // of an angle; 0 if the value is none
+  bool on_sphere = false;
+  std::function<Point(const Point& x)> prior_density;  // or empty
+  Point least_levels;  // for some groups left out of the fit, the least level whose prediction holds each
+};
+
 struct Fit {
   Model model;
   Table groups;                          // one row per group, in order of first appearance
   std::string account;                   // the fit in plain words
   std::vector<std::string> notices;      // what the reader of the estimates must know
   std::vector<std::int64_t> first_rows;  // for each line, the row at which its group first appeared, if that was kept
+  std::optional<Diagnostics> diagnostics;
 };
 
 // What a verb gives that learns no prior.

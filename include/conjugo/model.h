@@ -45,6 +45,7 @@ struct Coefficient {
   std::vector<double> sd;
   std::vector<double> lower;
   std::vector<double> upper;
+  double share = 0;  // of the groups, that have the level
 };
 
 // The slopes of the centre, on its link scale, and of the log strength, in the log of a group's size.
@@ -89,7 +90,8 @@ struct Model {
   std::int64_t rows_skipped = 0;
   std::vector<IntegrationNode> nodes;
   std::optional<PosteriorMeans> posterior_means;
-  std::optional<double> adm_information;  // under `adm`, each group weighs the nodes by this
+  std::optional<double> effective_sample_size;  // of a borrowed prior
+  std::optional<double> adm_information;        // under `adm`, each group weighs the nodes by this
 
   // One conjugate prior for all groups, and the rows' precision as it is given.
   bool is_plain() const {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "conjugo/arrow.h"
+#include "conjugo/decimal.h"
 #include "conjugo/error.h"
 #include "conjugo/own_family.h"
 
@@ -35,8 +36,10 @@ struct DataOptions {
 
   std::vector<std::string> covariates;  // columns that move the prior's centre; one of text is a factor
   std::vector<std::string> factors;     // the same, but factors whatever they hold
+  std::vector<std::string> baselines;   // each COLUMN=LEVEL; else a factor's first level in order
 
-  bool draws = false;  // each row is a draw of the parameter itself, for `project`
+  bool unobserved = false;  // there is no value: the groups are new, for `predict`
+  bool draws = false;       // each row is a draw of the parameter itself, for `project`
 
   bool keep_rows = false;              // to leave each one out; memory then follows the rows
   std::vector<std::string> estimates;  // columns that hold a group's competing estimates, for `risk`
@@ -55,6 +58,7 @@ struct ReadOptions {
   int threads = 0;              // 0 is every core
   bool guarded_labels = false;  // as in a CSV for spreadsheets, where the label =1+1 is written '=1+1
   bool typed = true;            // or every cell is text, as in a CSV, and a covariate is numbers if it reads as them
+  Decimal decimal = Decimal::kLikelyPoint;
   std::function<void(std::int64_t)> progress;  // told the number of rows read so far
 };
 

@@ -15,9 +15,11 @@ from typing import TYPE_CHECKING
 
 from conjugo._conjugate import Conjugate, OwnFamily, Term
 from conjugo._core import version as __version__
-from conjugo._results import Fit, Model, Notice, Result
+from conjugo._results import Fit, Model, Notice, Plot, Result
 from conjugo._verbs import (
+    borrow,
     check,
+    compare,
     conformance,
     families,
     fit,
@@ -25,7 +27,10 @@ from conjugo._verbs import (
     glm_identity,
     law,
     pearson,
+    power,
+    predict,
     project,
+    rank,
     risk,
     update,
 )
@@ -36,10 +41,13 @@ __all__ = [
     "Model",
     "Notice",
     "OwnFamily",
+    "Plot",
     "Result",
     "Term",
     "__version__",
+    "borrow",
     "check",
+    "compare",
     "conformance",
     "families",
     "fit",
@@ -49,7 +57,10 @@ __all__ = [
     "law",
     "laws",
     "pearson",
+    "power",
+    "predict",
     "project",
+    "rank",
     "risk",
     "update",
 ]

@@ -15,7 +15,8 @@ def main() -> int:
     # Python ignores these, and a command must end on them.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
-    return _core.command([os.fsencode(argument) for argument in sys.argv[1:]], os.fsencode(duckdb.origin))
+    arguments = [os.fsencode(argument) for argument in sys.argv[1:]]
+    return _core.command(arguments, os.fsencode(duckdb.origin), os.fsencode(sys.executable))
 
 
 if __name__ == "__main__":

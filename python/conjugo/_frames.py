@@ -9,14 +9,13 @@ from numbers import Number
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from conjugo import _core
 
 Columns = dict[str, Any]
 
 
-def _for_stream(name: str, column: Any, is_label: bool) -> NDArray[Any] | list[Any]:
+def _for_stream(name: str, column: Any, is_label: bool) -> Any:
     """An array of numbers, which is not copied, or else a list that is read as text."""
     array = np.asanyarray(column)
     if array.ndim != 1:
@@ -31,8 +30,7 @@ def _for_stream(name: str, column: Any, is_label: bool) -> NDArray[Any] | list[A
         return array.astype(float)
     if array.dtype.kind == "O" and not is_label and all(x is None or isinstance(x, Number) for x in array):
         return array.astype(float)
-    cells: list[Any] = (array.astype(str) if array.dtype.kind in "SMm" else array).tolist()
-    return cells
+    return (array.astype(str) if array.dtype.kind in "SMm" else array).tolist()
 
 
 def _coordinates(name: str, column: Any) -> Columns:

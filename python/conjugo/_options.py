@@ -24,10 +24,9 @@ class Values(Threads, total=False):
     value: Names
     weight: str | float
     units: str
-    base: str
 
 
-class Groups(Values, total=False):
+class Rows(Values, total=False):
     by: Names
     exposure: str
     trials: str
@@ -37,13 +36,15 @@ class Groups(Values, total=False):
     precision: str | float
 
 
-class Covariates(Groups, total=False):
+class Covariates(Rows, total=False):
     covariates: Names
     factors: Names
     level: float
 
 
 class Learning(Covariates, total=False):
+    base: str
+    baselines: Names | Mapping[str, str]
     method: str
     components: str | int
     size_trend: str | bool
@@ -56,17 +57,68 @@ class Learning(Covariates, total=False):
 class Estimates(TypedDict, total=False):
     interval: str
     columns: Names
+    above: float
+    below: float
+    arc: Numbers
+    cap: Numbers
+    fdr: float
+
+
+class Files(TypedDict, total=False):
+    model: Path
+    report: Path
+
+
+class FitOptions(Learning, Estimates, Files, total=False): ...
+
+
+class RankOptions(FitOptions, total=False):
+    top: int
+
+
+class CompareOptions(Learning, total=False):
+    groups: str | Sequence[object]
+    control: object
+    lowest_is_best: bool
+    prior: Prior
+
+
+class PredictOptions(Covariates, Estimates, total=False):
+    prior: Prior
+    next_precision: str | float
+    conflict: bool
+    draws: int
+    seed: int
+
+
+class BorrowOptions(Rows, total=False):
+    components: int
+    robust: float
+    vague: str | Mapping[str, float]
     model: Path
 
 
-class FitOptions(Learning, Estimates, total=False): ...
+class PowerOptions(TypedDict, total=False):
+    family: str
+    prior: Prior
+    size: float
+    sd: float
+    treated_size: float
+    treated_prior: str | Mapping[str, float]
+    above: float
+    below: float
+    confidence: float
+    truths: Numbers
+    effects: Numbers
 
 
 class CheckOptions(Learning, total=False):
     replicates: int
 
 
-class UpdateOptions(Covariates, Estimates, total=False):
+class UpdateOptions(Covariates, Estimates, Files, total=False):
+    base: str
+    conflict: bool
     prior: Prior
     predictive: bool
     next_precision: float
@@ -74,12 +126,14 @@ class UpdateOptions(Covariates, Estimates, total=False):
     information: bool
 
 
-class RiskOptions(Groups, total=False):
+class RiskOptions(Rows, total=False):
+    base: str
     prior: Prior
     estimate: Names
 
 
 class ProjectOptions(Values, total=False):
+    base: str
     density: str
     model: Path
 

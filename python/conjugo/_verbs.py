@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from inspect import cleandoc
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -14,11 +14,12 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from conjugo import _options
+    from conjugo._frames import Source
 
 Verb = TypeVar("Verb", bound=Callable[..., Any])
 
 
-def _run(verb: str, data: Any, options: Mapping[str, Any]) -> Result:
+def _ask(verb: str, data: Any, options: Mapping[str, Any], charts: Sequence[str] | None = None) -> tuple[Any, Source]:
     from conjugo._frames import source_of
 
     source = source_of(data)
@@ -27,13 +28,22 @@ def _run(verb: str, data: Any, options: Mapping[str, Any]) -> Result:
         value = value[0]
     if isinstance(value, str) and value in (source.names or ()) and (coordinates := source.spread(value)):
         options = {**options, "value": coordinates}
-    select = None if data is None else source.select
-    answer = _core.call("verb", {"verb": verb, "options": options, "columns": source.names, "select": select})
+    table = {"columns": source.names, "select": None if data is None else source.select}
+    return _core.call("verb", {"verb": verb, "options": options, "charts": charts, **table}), source
+
+
+def _run(verb: str, data: Any, options: Mapping[str, Any]) -> Result:
+    answer, source = _ask(verb, data, options)
     for notice in answer["notices"]:
         warnings.warn(notice, Notice, stacklevel=3)
     table = source.finish(answer["table"], dict(zip(answer["table"], answer["labels"], strict=False)))
     parts = table, answer["account"], answer["notices"], answer["passed"]
-    return Fit(*parts, answer["model"]) if answer["model"] else Result(*parts)
+    if not answer["model"]:
+        return Result(*parts)
+    again = {key: value for key, value in options.items() if key not in ("model", "report")}
+    return Fit(
+        *parts, answer["model"], None if source.names is None else lambda charts: _ask(verb, data, again, charts)[0]
+    )
 
 
 def _with_options(verb: Verb) -> Verb:
@@ -56,6 +66,59 @@ def fit(data: Any, **options: Unpack[_options.FitOptions]) -> Fit:
     (array([0.029, 0.15 , 0.06 ]), array([0.056, 0.143, 0.066]))
     """
     return cast(Fit, _run("fit", data, options))
+
+
+@_with_options
+def rank(data: Any, **options: Unpack[_options.RankOptions]) -> Fit:
+    """Fit, and give each group its expected rank, a rank interval and its chance of the top. Rank 1 is the largest.
+
+    >>> rank({"y": [3, 40, 11, 90]}, family="poisson", value="y").groups["rank"].round()
+    array([4., 2., 3., 1.])
+    """
+    return cast(Fit, _run("rank", data, options))
+
+
+@_with_options
+def compare(data: Any, **options: Unpack[_options.CompareOptions]) -> Result:
+    """Compare groups: which is greater and by how much, which is best, and the loss in choosing each.
+
+    >>> adverts = {"ad": ["new", "old"], "clicks": [1, 0]}
+    >>> result = compare(adverts, family="binomial", by="ad", value="clicks", prior={"a": 1, "b": 1})
+    >>> result.table["p_best"].round(2)  # 5/6 and 1/6
+    array([0.83, 0.17])
+    """
+    return _run("compare", data, options)
+
+
+@_with_options
+def predict(data: Any = None, **options: Unpack[_options.PredictOptions]) -> Result:
+    """From a fit or a model: each group's next row, and draws of its true value. With no `value`, the groups are new.
+
+    >>> predict(prior={"shape": 3, "rate": 2}, family="poisson", next_precision=10).table["next_mean"].round(6)
+    array([15.])
+    """
+    return _run("predict", data, options)
+
+
+@_with_options
+def borrow(data: Any, **options: Unpack[_options.BorrowOptions]) -> Fit:
+    """Turn earlier trials into a prior for a new one, which `update` and `power` take.
+
+    >>> history = {"events": [9, 14, 6, 11], "patients": [50, 60, 40, 45]}
+    >>> borrow(history, family="binomial", value="events", trials="patients", robust=0.2).model.components[-1]
+    {'weight': 0.2, 'centre': 0.5, 'strength': 2.0}
+    """
+    return cast(Fit, _run("borrow", data, options))
+
+
+@_with_options
+def power(**options: Unpack[_options.PowerOptions]) -> Result:
+    """The type I error and the power of a trial's decision rule, over a range of true values.
+
+    >>> power(family="normal", prior="strength=0", size=25, sd=1, above=0, truths=[0, 0.5]).table["p_success"].round(3)
+    array([0.05 , 0.804])
+    """
+    return _run("power", None, options)
 
 
 @_with_options

@@ -21,11 +21,11 @@ nb::object call_by_name(std::string_view function, const nb::dict& arguments) {
 }
 
 // The arguments are bytes, since a path need not be UTF-8.
-int command(const nb::list& arguments, const nb::bytes& duckdb) {
+int command(const nb::list& arguments, const nb::bytes& duckdb, const nb::bytes& python) {
   std::vector<std::string> texts;
   for (const nb::handle argument : arguments) texts.emplace_back(nb::cast<nb::bytes>(argument).c_str());
   const nb::gil_scoped_release unlocked;
-  return run_command(texts, duckdb.c_str());
+  return run_command(texts, duckdb.c_str(), python.c_str());
 }
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {

@@ -64,15 +64,15 @@ add_covariates <- function(request, labels, home) {
 
 apply_formula <- function(request, formula) {
   terms <- stats::terms(formula, data = request$data)
-  if (attr(terms, "response") == 0 || attr(terms, "intercept") == 0) {
-    stop("the formula needs a left side and an intercept, as in cases ~ 1.", call. = FALSE)
+  if (attr(terms, "intercept") == 0) {
+    stop("the formula needs an intercept, as in cases ~ 1.", call. = FALSE)
   }
   data <- request$data <- as.list(request$data)
   evaluate <- function(expressions) {
     names(expressions) <- vapply(expressions, deparse1, "")
     lapply(expressions, eval, data, environment(formula))
   }
-  request <- add_response(request, formula[[2]], evaluate)
+  if (attr(terms, "response") > 0) request <- add_response(request, formula[[2]], evaluate)
   for (offset in as.list(attr(terms, "variables"))[attr(terms, "offset") + 1]) {
     request <- add_offset(request, offset[[2]], evaluate)
   }

@@ -40,6 +40,17 @@ spread_vectors <- function(request) {
   request
 }
 
+# A factor's baseline is its first level that is in use, as in lm().
+with_baselines <- function(request, verb) {
+  covariates <- c(request$options[["covariates"]], request$options[["factors"]])
+  factors <- if (is.list(request$data)) Filter(is.factor, .subset(request$data, intersect(covariates, names(request$data))))
+  if (length(factors) > 0 && is.null(request$options[["baselines"]]) && "baselines" %in% names(verb_options(verb))) {
+    first <- vapply(factors, \(column) levels(column)[which.max(tabulate(column, nlevels(column)) > 0)], "")
+    request$options$baselines <- as.list(paste0(names(factors), "=", first))
+  }
+  request
+}
+
 # The first columns hold the rows, from 0, at which to take the labels.
 result_frame <- function(table, labels, data, class) {
   for (j in seq_along(labels)) {

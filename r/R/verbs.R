@@ -6,24 +6,33 @@ plain_options <- function(options) {
   }
   if (is.function(options[["family"]])) options$family <- options$family()
   if (inherits(options[["family"]], "family")) options$family <- tolower(options$family$family)
+  for (name in intersect(c("groups", "control"), names(options))) {
+    if (is.object(options[[name]])) options[[name]] <- as.character(options[[name]])
+  }
   if (inherits(options[["prior"]], "conjugo_fit")) options$prior <- options$prior$model
-  for (name in intersect(c("prior", "parameters"), names(options))) {
+  for (name in intersect(c("prior", "treated_prior", "vague", "parameters", "baselines"), names(options))) {
     if (!is.null(names(options[[name]]))) options[[name]] <- as.list(options[[name]])
   }
   options
 }
 
-run_verb <- function(verb, data = NULL, formula = NULL, ...) {
+run_verb <- function(verb, data = NULL, formula = NULL, ..., .charts = NULL) {
   if (inherits(data, "formula")) {
-    return(run_verb(verb, formula, data, ...))
+    return(run_verb(verb, formula, data, ..., .charts = .charts))
   }
   if (is.matrix(data)) data <- as.data.frame(data)
   request <- list(data = data, options = plain_options(list(...)))
-  given <- list(formula = formula, options = request$options)
+  given <- list(verb = verb, formula = formula, options = request$options)
   if (!is.null(formula)) request <- apply_formula(request, formula)
   request <- spread_vectors(request)
+  request <- with_baselines(request, verb)
   columns <- if (is.list(request$data)) as.list(names(request$data))
-  answer <- core("verb", list(verb = verb, options = request$options, columns = columns, select = selector(request$data)))
+  answer <- core("verb", list(
+    verb = verb, options = request$options, columns = columns, select = selector(request$data), charts = .charts
+  ))
+  if (!is.null(.charts)) {
+    return(answer$charts)
+  }
   for (notice in answer$notices) message("Note: ", notice)
   class <- if (inherits(data, "tbl_df")) c("tbl_df", "tbl", "data.frame") else "data.frame"
   table <- result_frame(answer$table, answer$labels, request$data, class)
@@ -43,13 +52,40 @@ update.data.frame <- function(object, ...) {
   if (missing(object)) run_verb("update", ...) else run_verb("update", object, ...)
 }
 
-# New rows, read as the fit's were, under its prior.
-update.conjugo_fit <- function(object, data, ...) {
-  options <- object$options[names(object$options) %in% setdiff(names(verb_options("update")), "model")]
-  options[c("prior", ...names())] <- list(object$model, ...)
-  do.call(run_verb, c(list("update", data, object$formula), options))
+predict.data.frame <- function(object, ...) {
+  (if (missing(object)) run_verb("predict", ...) else run_verb("predict", object, ...))$table
 }
 
+# New rows, read as the fit's were, under its prior.
+run_under <- function(verb, fit, data, formula, options) {
+  kept <- fit$options[names(fit$options) %in% setdiff(names(verb_options(verb)), c("model", "report", "columns"))]
+  kept[c("prior", names(options))] <- c(list(fit$model), options)
+  do.call(run_verb, c(list(verb, data, formula), kept))
+}
+
+update.conjugo_fit <- function(object, data, ...) run_under("update", object, data, object$formula, list(...))
+
+# Rows that lack the fit's value are new groups.
+predict.conjugo_fit <- function(object, newdata = object$data, ...) {
+  formula <- object$formula
+  if (!any(c(object$options[["value"]], all.vars(formula[[2]])) %in% names(newdata))) {
+    object$options$value <- NULL
+    formula <- formula[-2]
+  }
+  run_under("predict", object, newdata, formula, list(...))$table
+}
+
+# These two stand before functions of base R and stats, so each passes on what is not its own.
+rank <- function(x, ...) {
+  if (missing(x)) run_verb("rank", ...) else if (is_table(x)) run_verb("rank", x, ...) else base::rank(x, ...)
+}
+
+power <- function(...) if ("prior" %in% ...names()) run_verb("power", NULL, NULL, ...) else stats::power(...)
+
+is_table <- function(x) inherits(x, c("data.frame", "list", "formula", "ArrowObject", "nanoarrow_array_stream"))
+
+compare <- function(data, ...) run_verb("compare", data, ...)
+borrow <- function(data, ...) run_verb("borrow", data, ...)
 check <- function(data, ...) run_verb("check", data, ...)
 risk <- function(data, ...) run_verb("risk", data, ...)
 project <- function(data = NULL, ...) run_verb("project", data, ...)

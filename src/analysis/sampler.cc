@@ -19,13 +19,6 @@ void draw_conjugate(const ScalarFamily& family, const Law& law, In priors, Rando
   law.quantiles({work}, work[Mixtures::kColumns], false, values);
 }
 
-std::size_t pick(const std::vector<PriorNode>& parts, Random& random) {
-  double left = random.uniform();
-  std::size_t part = 0;
-  while (part + 1 < parts.size() && (left -= parts[part].weight) > 0) ++part;
-  return part;
-}
-
 // Draws of a family's parameter, and of its rows.
 class Sampler {
  public:
@@ -35,25 +28,20 @@ class Sampler {
       if (!family_.info().curved()) rows_.emplace(fit.design.family);
       return;
     }
-    const Link link = family_.info().link;
-    const std::size_t coordinates = fit.learned.mode.centre.size();
-    prior_law_ = law_named(link == Link::kSimplex  ? "Dirichlet"
-                           : link == Link::kSphere ? "VonMisesFisher"
-                                                   : "Hyperboloid")
-                     .in_dimension(coordinates);
-    row_law_ = link == Link::kSimplex ? law_named("Multinomial").in_dimension(coordinates) : prior_law_;
+    vectors_.emplace(family_, fit.learned.mode.centre.size());
   }
 
   double precision_near(double wanted) const { return rows_ ? rows_->whole(wanted) : std::round(wanted); }
 
   void truths(std::size_t block, Random& random, Out values) const {
     const Learned& learned = fit_.learned;
-    if (family_.scalar() == nullptr) return vector_truths(random, values);
+    if (vectors_) return vector_truths(*vectors_, random, values);
     BlockPriors priors(*family_.scalar(), learned.structure);
     priors.set(learned.mode, block_of(fit_.groups.design, block, values.rows));
     const std::vector<PriorNode> parts = learned.structure.components_of(learned.mode);
     std::array<std::size_t, kBlockRows> picked;
-    std::generate_n(picked.begin(), values.rows, [&] { return pick(parts, random); });
+    std::generate_n(picked.begin(), values.rows,
+                    [&] { return pick(parts.size(), random, [&](std::size_t c) { return parts[c].weight; }); });
     for (std::size_t c = 0; c < parts.size(); ++c) {
       BlockColumn drawn;
       draw_conjugate(*family_.scalar(), *conjugate_, priors.of(c), random, drawn.data());
@@ -63,7 +51,7 @@ class Sampler {
 
   // Each row's value about its point, with its precision.
   void values(In points, const double* precisions, Random& random, Out values) {
-    if (family_.scalar() == nullptr) return draw_vectors(row_law_, points, precisions, random, values);
+    if (vectors_) return vectors_->draw_rows(points, precisions, random, values);
     if (rows_) {
       for (std::size_t i = 0; i < points.rows; ++i) rows_->set(i, points[0][i], kLimitShape, precisions[i]);
       return draw(rows_->law(), rows_->first(points.rows), random, values);
@@ -80,41 +68,18 @@ class Sampler {
   }
 
  private:
-  void vector_truths(Random& random, Out values) const {
+  void vector_truths(const VectorLaws& laws, Random& random, Out values) const {
     const std::vector<PriorNode> parts =
         fit_.learned.mixture.empty() ? std::vector{PriorNode{fit_.learned.mode, 1}} : fit_.learned.mixture;
     Scratch scratch(width_ + 1);
     const Out centres = scratch.view(values.rows);
     for (std::size_t i = 0; i < values.rows; ++i) {
-      const Prior& prior = parts[pick(parts, random)].prior;
+      const Prior& prior = parts[pick(parts.size(), random, [&](std::size_t c) { return parts[c].weight; })].prior;
       const Point centre = family_.unlink(prior.centre);
       for (std::size_t j = 0; j < width_; ++j) centres[j][i] = centre[j];
       centres[width_][i] = prior.strength;
     }
-    draw_vectors(prior_law_, centres, centres[width_], random, values);
-  }
-
-  // A law has the point as a vector, and the precision as a number or as that vector's length.
-  void draw_vectors(const LawDefinition& law, In points, const double* precisions, Random& random, Out values) const {
-    Scratch scratch(law.columns() + law.width);
-    const Out work = scratch.view(points.rows);
-    const std::size_t first = law.parameters[0].is_vector ? 0 : 1;
-    Point point(width_);
-    for (std::size_t i = 0; i < points.rows; ++i) {
-      for (std::size_t j = 0; j < width_; ++j) point[j] = points[j][i];
-      const Point placed = family_.link(point);
-      for (std::size_t j = 0; j < law.width; ++j)
-        work[first + j][i] = placed[j] * (law.columns() == law.width ? precisions[i] : 1);
-      if (law.columns() > law.width) work[first == 0 ? law.width : 0][i] = precisions[i];
-    }
-    const Out drawn = work.from(law.columns());
-    draw(law, {work}, random, drawn);
-    for (std::size_t i = 0; i < points.rows; ++i) {
-      Point own(law.width);
-      for (std::size_t j = 0; j < law.width; ++j) own[j] = drawn[j][i];
-      if (family_.info().has_radius()) own = family_.unlink(own);
-      for (std::size_t j = 0; j < width_; ++j) values[j][i] = own[j];
-    }
+    laws.draw_points(centres, centres[width_], random, values);
   }
 
   const WholeFit& fit_;
@@ -122,11 +87,44 @@ class Sampler {
   std::size_t width_;
   std::unique_ptr<Law> conjugate_;
   std::optional<RowLaw> rows_;
-  LawDefinition prior_law_;
-  LawDefinition row_law_;
+  std::optional<VectorLaws> vectors_;
 };
 
 }  // namespace
+
+VectorLaws::VectorLaws(const Family& family, std::size_t coordinates) : family_(family) {
+  const Link link = family.info().link;
+  conjugate_ = law_named(link == Link::kSimplex  ? "Dirichlet"
+                         : link == Link::kSphere ? "VonMisesFisher"
+                                                 : "Hyperboloid")
+                   .in_dimension(coordinates);
+  rows_ = link == Link::kSimplex ? law_named("Multinomial").in_dimension(coordinates) : conjugate_;
+}
+
+// A law has the point as a vector, and the precision as a number or as that vector's length.
+void VectorLaws::draw_from(const LawDefinition& law, In points, const double* precisions, Random& random,
+                           Out values) const {
+  const std::size_t width = family_.shape().value;
+  Scratch scratch(law.columns() + law.width);
+  const Out work = scratch.view(points.rows);
+  const std::size_t first = law.parameters[0].is_vector ? 0 : 1;
+  Point point(width);
+  for (std::size_t i = 0; i < points.rows; ++i) {
+    for (std::size_t j = 0; j < width; ++j) point[j] = points[j][i];
+    const Point placed = family_.link(point);
+    for (std::size_t j = 0; j < law.width; ++j)
+      work[first + j][i] = placed[j] * (law.columns() == law.width ? precisions[i] : 1);
+    if (law.columns() > law.width) work[first == 0 ? law.width : 0][i] = precisions[i];
+  }
+  const Out drawn = work.from(law.columns());
+  draw(law, {work}, random, drawn);
+  for (std::size_t i = 0; i < points.rows; ++i) {
+    Point own(law.width);
+    for (std::size_t j = 0; j < law.width; ++j) own[j] = drawn[j][i];
+    if (family_.info().has_radius()) own = family_.unlink(own);
+    for (std::size_t j = 0; j < width; ++j) values[j][i] = own[j];
+  }
+}
 
 Simulated draw_table(const WholeFit& fit, const std::function<Plan(std::size_t)>& plan_of, Random& random) {
   const Family& family = *fit.design.family;

@@ -52,7 +52,7 @@ std::vector<bool> covered(const WholeFit& fit, const Blocks& truths, double leve
   std::vector<bool> holds(truths.rows());
   Scratch scratch(2 * width + 1);
   for (std::size_t i = 0; i < holds.size(); ++i) {
-    const std::size_t row = fit.state_of_group ? (*fit.state_of_group)[i] : i;
+    const std::size_t row = fit.state_of(i);
     if (!has_cap) {
       const double beyond = family.info().periodic() && std::isfinite(first[row])
                                 ? ahead(std::fmod(truths.at(i, 0) - first[row], period))

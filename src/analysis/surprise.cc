@@ -9,24 +9,8 @@
 namespace conjugo {
 namespace {
 
-// At most this many of the nodes, drawn evenly by weight.
-std::vector<PriorNode> thinned(const Learned& learned, std::size_t most) {
-  std::vector<PriorNode> nodes;
-  std::ranges::copy(learned.members | std::views::join, std::back_inserter(nodes));
-  if (nodes.size() <= most) return nodes;
-  std::vector<PriorNode> kept;
-  const double step = 1 / static_cast<double>(most);
-  double reached = step / 2;
-  for (const PriorNode& node : nodes) {
-    const double copies = std::floor((reached += node.weight) / step);
-    if (copies > 0) kept.push_back({node.prior, copies * step});
-    reached -= copies * step;
-  }
-  return kept;
-}
-
 // Given its length, a group's direction is like one row of that precision.
-std::vector<Tails> tails_by_draws(const WholeFit& fit, Random& random) {
+std::vector<DataTails> tails_by_draws(const WholeFit& fit, Random& random) {
   const Family& family = *fit.design.family;
   const Blocks& states = *fit.groups.states;
   const std::size_t draws = std::clamp<std::size_t>(4'000'000 / (states.rows() * states.width()), 99, 999);
@@ -43,7 +27,7 @@ std::vector<Tails> tails_by_draws(const WholeFit& fit, Random& random) {
     return values;
   };
   const Buffer<double> own = scores(fit.groups.states);
-  std::vector<Tails> tails(states.rows());
+  std::vector<DataTails> tails(states.rows());
   for (std::size_t n = 0; n < draws; ++n) {
     const auto table = draw_table(
                            fit,
@@ -64,14 +48,29 @@ std::vector<Tails> tails_by_draws(const WholeFit& fit, Random& random) {
 
 }  // namespace
 
-std::vector<Tails> tails_of(const WholeFit& fit, Random& random) {
+std::vector<PriorNode> thinned(const Learned& learned, std::size_t most) {
+  std::vector<PriorNode> nodes;
+  std::ranges::copy(learned.members | std::views::join, std::back_inserter(nodes));
+  if (nodes.size() <= most) return nodes;
+  std::vector<PriorNode> kept;
+  const double step = 1 / static_cast<double>(most);
+  double reached = step / 2;
+  for (const PriorNode& node : nodes) {
+    const double copies = std::floor((reached += node.weight) / step);
+    if (copies > 0) kept.push_back({node.prior, copies * step});
+    reached -= copies * step;
+  }
+  return kept;
+}
+
+std::vector<DataTails> tails_of(const WholeFit& fit, Random& random) {
   const Family& family = *fit.design.family;
   if (family.scalar() == nullptr) return tails_by_draws(fit, random);
   const FamilyInfo& info = family.info();
   const Blocks& states = *fit.groups.states;
   RowLaw rows(fit.design.family);
   BlockPriors priors(*family.scalar(), fit.learned.structure);
-  std::vector<Tails> result(states.rows());
+  std::vector<DataTails> result(states.rows());
   for (const PriorNode& node : thinned(fit.learned, info.predictive.law.empty() ? 50 : 1000)) {
     for (std::size_t b = 0; b < states.blocks(); ++b) {
       const In block = states.block(b);

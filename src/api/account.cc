@@ -147,6 +147,13 @@ std::string account_of(const Model& model, const WholeFit& fit) {
   return text;
 }
 
+std::string plug_in_notice(const std::string& method) {
+  return fmt::format(
+      "--method {} gives plug-in intervals: they take the fitted prior for the truth, and are too narrow unless "
+      "groups are many. The default method allows for its uncertainty.",
+      method);
+}
+
 std::vector<std::string> notices_for(const Fit& result, const WholeFit& fit) {
   const Model& model = result.model;
   const Learned& learned = fit.learned;
@@ -165,12 +172,7 @@ std::vector<std::string> notices_for(const Fit& result, const WholeFit& fit) {
         "The data put no bound on a coefficient of {}, as when it separates the groups perfectly. Its hyperprior does.",
         quote(name)));
   }
-  if (learned.plug_in) {
-    notices.push_back(fmt::format(
-        "--method {} gives plug-in intervals: they take the fitted prior for the truth, and are too narrow unless "
-        "groups are many. The default method allows for its uncertainty.",
-        model.method));
-  }
+  if (learned.plug_in) notices.push_back(plug_in_notice(model.method));
   return notices;
 }
 

@@ -24,4 +24,6 @@ std::vector<std::string> choices_in_words(const Model& model, const WholeFit& fi
 std::string account_of(const Model& model, const WholeFit& fit);
 std::vector<std::string> notices_for(const Fit& result, const WholeFit& fit);
 
+std::string plug_in_notice(const std::string& method);
+
 }  // namespace conjugo

@@ -3,12 +3,13 @@
 
 #include <cmath>
 
+#include "analysis/left_out.h"
 #include "analysis/simulation.h"
-#include "analysis/surprise.h"
 #include "api/choices.h"
 #include "api/columns.h"
 #include "api/results.h"
 #include "api/state.h"
+#include "core/label.h"
 #include "core/parallel.h"
 #include "core/text.h"
 #include "core/text_column.h"
@@ -41,35 +42,26 @@ struct Lines {
 
 class Checker {
  public:
-  Checker(const Accumulator& data, const CheckOptions& options)
-      : choices_(choices_of(options.fit, data.design())),
-        level_(options.fit.results.level),
-        estimated_(data.design().precision_mode == PrecisionMode::kEstimated) {
-    const std::shared_ptr<const GroupTable> table = data.groups();
-    regressors_ = regressors_of(data, *table);
-    fit_ = fit_whole(design_for(options.fit, data.design()), table, regressors_, choices_);
-    if (!std::isfinite(fit_.learned.mode.centre[0] + fit_.learned.mode.strength) || fit_.learned.mode.strength == 0)
-      throw InputError(
-          "the likeliest prior is a limit, from which no table can be drawn. Check the default, --method bayes.");
+  Checker(const LeftOut& left_out, const Choices& choices, double level, bool estimated)
+      : left_out_(left_out),
+        fit_(left_out.fit()),
+        all_(left_out.all()),
+        sample_(left_out.sample()),
+        choices_(choices),
+        level_(level),
+        estimated_(estimated) {
     choices_.dispersion = false;
-    for (std::size_t i = 0; i < table->states.rows(); ++i) {
-      if (table->states.at(i, 0) > 0) all_.push_back(i);
-    }
-    sample_ = all_;
-    if (all_.size() <= kSmallTable) return;
-    sample_ = spread_rows(all_.size(), kSmallTable, choices_.seed);
-    for (std::size_t& row : sample_) row = all_[row];
   }
 
   std::string add_coverage(int replicates, Lines& lines) const {
-    const WholeFit truth = applied(fit_, sample_);
+    const WholeFit truth = left_out_.applied(fit_, sample_);
     const std::size_t count = replicates > 0 ? replicates : std::clamp<std::size_t>(10'000 / sample_.size(), 10, 400);
     enum Sum : std::size_t { kSeen, kSeenPlugIn, kOwn, kPlugIn, kSums };
     std::array<double, 3 * kSums> sums{};
     add_chunks(count, 1, sums, [&](std::size_t replicate, std::size_t /*end*/, std::span<double> part) {
       Random random(choices_.seed, replicate);
       const Simulated drawn = simulate(truth, estimated_, random);
-      const Regressors regressors = fit_.sphere ? Regressors() : regressors_at(sample_);
+      const Regressors regressors = fit_.sphere ? Regressors() : left_out_.regressors_at(sample_);
       const std::array subjects = subjects_in(truth, drawn);
       const std::array methods{choices_, Choices{Method::kMl, {1, false}, false, false, choices_.seed}};
       for (std::size_t j = 0; j < methods.size(); ++j) {
@@ -96,36 +88,25 @@ class Checker {
     Random random(choices_.seed, ~std::uint64_t{0});
     std::vector<std::size_t> rows = sample_;
     if (all_.size() > sample_.size()) std::ranges::copy(poorly_explained(), std::back_inserter(rows));
-    const std::vector<Tails> tails =
-        all_.size() > sample_.size() ? tails_of(applied(fit_, rows), random) : tails_left_out();
-
-    // A count's own probability is shared out at random.
-    Point places;
-    for (const auto& [below, above] : std::span(tails).first(sample_.size())) {
-      if (!std::isnan(below)) places.push_back(std::lerp(below, 1 - above, random.uniform()));
-    }
-    const bool one_sided = fit_.design.family->scalar() == nullptr;
+    const std::vector<DataTails> tails = left_out_.tails(std::span(rows).subspan(sample_.size()), random);
+    const Point places = left_out_.least_levels(tails, random);
     const auto count = static_cast<double>(places.size());
     double inside = 0;
     for (const double level : {0.5, 0.8, level_}) {
-      inside = static_cast<double>(std::ranges::count_if(
-                   places, [&](double p) { return (one_sided ? 1 - p : std::abs(2 * p - 1)) <= level; })) /
-               count;
+      inside = static_cast<double>(std::ranges::count_if(places, [&](double least) { return least <= level; })) / count;
       lines.add("left out", fmt::format("inside the {:g}% prediction", 100 * level),
                 {inside, kUndefined, level, count});
     }
 
     std::vector<std::pair<double, std::size_t>> chances;
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      // Each of 1 - above and 1 - below is the other tail and the value's own probability.
-      const double own = std::max(1 - tails[i].below - tails[i].above - 1e-9, 0.0);
-      const double chance = one_sided ? tails[i].below + own : 2 * (std::min(tails[i].below, tails[i].above) + own);
-      if (!std::isnan(chance)) chances.emplace_back(std::min(chance, 1.0), rows[i]);
+      if (const double chance = tails[i].as_far_out(*fit_.design.family); !std::isnan(chance))
+        chances.emplace_back(chance, rows[i]);
     }
     std::ranges::sort(chances);
     for (std::size_t rank = 0; rank < std::min(kWorstShown, chances.size()); ++rank) {
       lines.add(
-          "worst", label_of(labels, chances[rank].second),
+          "worst", label_text(labels, chances[rank].second),
           {chances[rank].first, kUndefined, static_cast<double>(rank + 1) / static_cast<double>(all_.size() + 1), 1});
     }
     return fmt::format(
@@ -136,16 +117,6 @@ class Checker {
   }
 
  private:
-  static std::string label_of(const std::vector<Column>& labels, std::size_t row) {
-    std::string text;
-    for (const Column& column : labels) {
-      const auto* const numbers = std::get_if<Integers>(&column.cells);
-      text += (text.empty() ? "" : ", ") + (numbers != nullptr ? fmt::format("row {}", (*numbers)[row])
-                                                               : std::string(std::get<Texts>(column.cells)[row]));
-    }
-    return text;
-  }
-
   // Empty where the method refuses the table, as maximum likelihood does one that a covariate separates.
   std::vector<bool> covered_if_fitted(const Simulated& drawn, const Regressors& regressors,
                                       const Choices& choices) const {
@@ -154,24 +125,6 @@ class Checker {
     } catch (const InputError&) {
       return {};
     }
-  }
-
-  Regressors regressors_at(std::span<const std::size_t> rows) const {
-    return {regressors_.covariates,
-            regressors_.design ? std::make_shared<Blocks>(regressors_.design->gathered(rows)) : nullptr};
-  }
-
-  // What a fit learned, for these of the table's groups. On a sphere they are turned to its one centre.
-  WholeFit applied(WholeFit fit, std::span<const std::size_t> rows) const {
-    fit.table = gathered(*fit_.table, rows);
-    fit.state_of_group.reset();
-    if (fit.sphere) {
-      fit.sphere->regressors = regressors_at(rows);
-      fit.table = fit.sphere->turned(*fit.table);
-    }
-    fit.groups = {{fit.table, &fit.table->states}};
-    fit.describe_groups(regressors_at(rows));
-    return fit;
   }
 
   static std::array<std::vector<std::size_t>, 3> subjects_in(const WholeFit& truth, const Simulated& drawn) {
@@ -185,47 +138,21 @@ class Checker {
   }
 
   std::vector<std::size_t> poorly_explained() const {
-    const Buffer<double> scores = log_marginals_under(*fit_.design.family, fit_.learned, applied(fit_, all_).groups);
+    const Buffer<double> scores =
+        log_marginals_under(*fit_.design.family, fit_.learned, left_out_.applied(fit_, all_).groups);
     std::vector<std::size_t> rows = lowest_rows({scores.data(), all_.size()}, kSmallTable / 4);
     for (std::size_t& row : rows) row = all_[row];
     std::erase_if(rows, [&](std::size_t row) { return std::ranges::binary_search(sample_, row); });
     return rows;
   }
 
-  // Each group by itself, or among many a tenth at a time. The rows keep the precision that the whole fit gave them.
-  std::vector<Tails> tails_left_out() const {
-    const std::size_t folds = all_.size() <= 100 ? all_.size() : 10;
-    std::vector<Tails> tails(all_.size(), {kUndefined, kUndefined});
-    Choices choices = choices_;
-    choices.unequal_spreads = false;
-    for_chunks(folds, 1, [&](std::size_t fold, std::size_t /*end*/) {
-      std::vector<std::size_t> kept;
-      std::vector<std::size_t> left_out;
-      for (std::size_t i = 0; i < all_.size(); ++i) (i % folds == fold ? left_out : kept).push_back(all_[i]);
-      const Regressors regressors = regressors_at(kept);
-      const std::shared_ptr<const GroupTable> others = gathered(*fit_.table, kept);
-      if (kept.empty() ||
-          (regressors.design && regressors.covariates.first_redundant(*regressors.design, others->states) != nullptr))
-        return;
-      try {
-        Random random(choices.seed + 1, fold);
-        const std::vector<Tails> own =
-            tails_of(applied(fit_whole(fit_.design, others, regressors, choices), left_out), random);
-        for (std::size_t i = 0; i < own.size(); ++i) tails[fold + i * folds] = own[i];
-      } catch (const InputError&) {
-        return;  // the others alone support no fit
-      }
-    });
-    return tails;
-  }
-
+  const LeftOut& left_out_;
+  const WholeFit& fit_;
+  const std::vector<std::size_t>& all_;
+  const std::vector<std::size_t>& sample_;
   Choices choices_;
   double level_;
   bool estimated_;
-  Regressors regressors_;
-  WholeFit fit_;
-  std::vector<std::size_t> all_;  // the groups with data
-  std::vector<std::size_t> sample_;
 };
 
 }  // namespace
@@ -246,7 +173,14 @@ Answer check(const Summary& summary, const CheckOptions& options) {
   require_rows(data);
   Fit result;
   with_threads(options.fit.results.threads, [&] {
-    const Checker checker(data, options);
+    const Choices choices = choices_of(options.fit, data.design());
+    const auto [fit, regressors] = learned_fit(data, options.fit);
+    if (!LeftOut::is_possible(fit))
+      throw InputError(
+          "the likeliest prior is a limit, from which no table can be drawn. Check the default, --method bayes.");
+    const LeftOut left_out(fit, regressors, choices);
+    const Checker checker(left_out, choices, options.fit.results.level,
+                          data.design().precision_mode == PrecisionMode::kEstimated);
     Lines lines;
     result.account = checker.add_coverage(options.replicates, lines);
     result.account += checker.add_left_out(data.labels(), lines);

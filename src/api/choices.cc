@@ -8,6 +8,7 @@
 #include "api/prior.h"
 #include "core/text.h"
 #include "families/integrated.h"
+#include "summary/accumulator.h"
 
 namespace conjugo {
 namespace {
@@ -51,6 +52,13 @@ Choices choices_of(const FitOptions& options, const Design& design) {
     throw InputError(
         "--spreads unequal is for unweighted replicate rows of normal values or directions, with no precision given.");
   return choices;
+}
+
+std::pair<WholeFit, Regressors> learned_fit(const Accumulator& data, const FitOptions& options) {
+  const Choices choices = choices_of(options, data.design());
+  const std::shared_ptr<const GroupTable> table = data.groups();
+  const Regressors regressors = regressors_of(data, *table);
+  return {fit_whole(design_for(options, data.design()), table, regressors, choices), regressors};
 }
 
 Design design_for(const FitOptions& options, const Design& design) {

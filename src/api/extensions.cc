@@ -8,6 +8,8 @@
 
 #include "api/account.h"
 #include "api/choices.h"
+#include "api/decision_columns.h"
+#include "api/diagnostics.h"
 #include "api/prior.h"
 #include "api/results.h"
 #include "core/text.h"
@@ -18,6 +20,8 @@
 
 namespace conjugo {
 namespace {
+
+constexpr const char* kNotAFit = "the model is not that of a fit of this family.";
 
 // A linear function of the terms of Prior::centre.
 using Combination = std::vector<std::pair<std::size_t, double>>;
@@ -87,8 +91,16 @@ std::vector<Coefficient> named_after(std::span<const Covariate> columns) {
   std::vector<Coefficient> named(1);
   for (const Covariate& column : columns) {
     for (std::size_t j = 1; j <= column.slopes(); ++j)
-      named.push_back({column.name, column.is_factor() ? column.levels[j] : "",
-                       column.is_factor() ? column.levels[0] : "", column.mean, column.scale});
+      named.push_back({column.name,
+                       column.is_factor() ? column.levels[j] : "",
+                       column.is_factor() ? column.levels[0] : "",
+                       column.mean,
+                       column.scale,
+                       {},
+                       {},
+                       {},
+                       {},
+                       column.is_factor() ? column.shares[j] : 0});
   }
   return named;
 }
@@ -134,16 +146,19 @@ std::pair<Covariates, Matrix> covariates_in(const Model& model, Index coordinate
   for (Index j = 0; j < std::ssize(model.coefficients); ++j) {
     const Coefficient& one = model.coefficients[j];
     if (std::ssize(one.estimate) != coordinates || one.column.empty() != (j == 0) || j > 2 * Index{kMostLevels} ||
-        !to_vector(one.estimate).allFinite())
+        !to_vector(one.estimate).allFinite() || !(one.scale > 0))
       throw InputError("the model's coefficients are not those of a fit of this family.");
-    values.row(j) = to_vector(one.estimate);
+    values.row(j) = to_vector(one.estimate) * one.scale;
     if (j == 0) continue;
     if (covariates.columns.empty() || covariates.columns.back().name != one.column || one.level.empty() ||
         !covariates.columns.back().is_factor())
-      covariates.columns.push_back({.name = one.column, .mean = one.at});
-    std::vector<std::string>& levels = covariates.columns.back().levels;
-    if (!one.level.empty() && levels.empty()) levels.push_back(one.baseline);
-    if (!one.level.empty()) levels.push_back(one.level);
+      covariates.columns.push_back({.name = one.column, .mean = one.at, .scale = one.scale});
+    if (one.level.empty()) continue;
+    Covariate& factor = covariates.columns.back();
+    if (factor.levels.empty()) std::tie(factor.levels, factor.shares) = std::pair(std::vector{one.baseline}, Point{1});
+    factor.levels.push_back(one.level);
+    factor.shares.push_back(one.share);
+    factor.shares[0] -= one.share;
   }
   return {covariates, values};
 }
@@ -154,9 +169,11 @@ void set_scalar_prior(const Model& model, const Covariates& covariates, const Ma
   for (Index j = 1; j < coefficients.rows(); ++j)
     learned.mode.centre.push_back(coefficients(j, 0) / slope_unit(given.design, structure));
   if (const auto& trend = model.size_trend) {
-    structure.covariates.columns.push_back({.mean = trend->at, .range = {trend->lowest, trend->highest}});
+    structure.covariates.columns.push_back(
+        {.mean = trend->at, .scale = trend->scale, .range = {trend->lowest, trend->highest}});
     structure.size_trend = true;
-    learned.mode.centre.insert(learned.mode.centre.end(), {trend->centre, trend->strength});
+    learned.mode.centre.insert(learned.mode.centre.end(),
+                               {trend->centre * trend->scale, trend->strength * trend->scale});
   }
   structure.components = learned.mixture.size();
   learned.mode = structure.with_components(learned.mode, learned.mixture);
@@ -206,7 +223,7 @@ WholeFit whole_fit_of(const Model& model, const Accumulator& data) {
       (model.dispersion != 1 && family.info().scatter == Scatter::kNothing) ||
       (family.scalar() == nullptr && (model.size_trend || family.vector() == nullptr ||
                                       (!model.coefficients.empty() && family.info().link != Link::kSphere))))
-    throw InputError("the model is not that of a fit of this family.");
+    throw InputError(kNotAFit);
   if (model.spreads) given.spreads = {*model.spreads};
   Learned& learned = given.learned;
   learned.plug_in = true;
@@ -242,6 +259,45 @@ WholeFit whole_fit_of(const Model& model, const Accumulator& data) {
   return given;
 }
 
+WholeFit uncertain_fit_of(const Model& model, const Accumulator& data) {
+  WholeFit fit = whole_fit_of(model, data);
+  if (model.method != "bayes" || model.nodes.empty() || fit.sphere) return fit;
+  const Family& family = *fit.design.family;
+  Learned& learned = fit.learned;
+  const std::size_t size = learned.mode.centre.size();
+  const bool by_component = family.scalar() == nullptr && learned.mixture.size() > 1;
+  learned.members.clear();
+  learned.component_of_member.clear();
+  if (family.scalar() == nullptr && !by_component) learned.mixture.clear();
+  learned.plug_in = false;
+  for (const IntegrationNode& node : model.nodes) {
+    if (node.prior.centre.size() != fit.design.value.size()) throw InputError(kNotAFit);
+    Prior prior{family.link(fit.design.to_radians(node.prior.centre)), node.prior.strength, learned.mode.precision,
+                node.spread};
+    if (family.info().link == Link::kLog)
+      prior.centre[0] = std::clamp(prior.centre[0], -200.0, 200.0);  // a share may round to 1
+    if (node.precision && fit.design.precision_mode == PrecisionMode::kEstimated) prior.precision = *node.precision;
+    if (family.scalar() != nullptr) prior.centre.insert(prior.centre.end(), node.terms.begin(), node.terms.end());
+    const std::size_t spread = family.scalar() != nullptr ? size * size : family.info().has_radius() ? 1 : size;
+    if (prior.centre.size() != size || !to_vector(prior.centre).allFinite() ||
+        (!prior.spread.empty() && prior.spread.size() != spread) ||
+        !(node.prior.weight >= 0 && prior.strength > 0 && prior.precision > 0) ||
+        node.member > learned.members.size() ||
+        (by_component && !(node.terms.size() == 1 && node.terms[0] >= 0 &&
+                           node.terms[0] < static_cast<double>(learned.mixture.size()))))
+      throw InputError(kNotAFit);
+    if (node.member == learned.members.size()) {
+      learned.members.emplace_back();
+      if (by_component) learned.component_of_member.push_back(static_cast<std::size_t>(node.terms[0]));
+    }
+    learned.members[node.member].push_back({std::move(prior), node.prior.weight});
+  }
+  for (std::size_t c = 0; by_component && c < learned.mixture.size(); ++c) {
+    if (std::ranges::count(learned.component_of_member, c) == 0) throw InputError(kNotAFit);
+  }
+  return fit;
+}
+
 Fit update_extended(const Model& model, const Accumulator& data, const ResultOptions& options) {
   const WholeFit given = whole_fit_of(model, data);
   const Results results(options.columns, {kLogMarginal}, given.design, *given.table);
@@ -262,6 +318,9 @@ Fit update_extended(const Model& model, const Accumulator& data, const ResultOpt
   own.nodes.clear();
   result.account = fmt::format("Updated a fitted {} model for {} ({}).\n", own.family, count_of(own.groups, "group"),
                                count_of(own.rows, "row"));
+  add_decisions(given, options, result.groups);
+  result.account += account_of_decisions(options, result.groups);
+  if (options.diagnostics) result.diagnostics = diagnostics_of(given);
   if (model.method == "bayes" || model.method == "adm") result.notices.emplace_back(kPriorIsMode);
   return result;
 }

@@ -12,6 +12,9 @@ void add_extensions(const WholeFit& fit, Model& model);
 // The model's mode, applied to these groups. Throws InputError where they lack what it needs.
 WholeFit whole_fit_of(const Model& model, const Accumulator& data);
 
+// The same with the uncertainty of the default method, where the model has that.
+WholeFit uncertain_fit_of(const Model& model, const Accumulator& data);
+
 // `update`, under a model that is not plain.
 Fit update_extended(const Model& model, const Accumulator& data, const ResultOptions& options);
 

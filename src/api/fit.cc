@@ -1,6 +1,8 @@
 // The `fit` verb.
 #include "api/account.h"
 #include "api/choices.h"
+#include "api/decision_columns.h"
+#include "api/diagnostics.h"
 #include "api/extensions.h"
 #include "api/prior.h"
 #include "api/results.h"
@@ -44,19 +46,9 @@ std::int64_t count_hyperparameters(const Model& model, const Design& design) {
 
 Fit fit_groups(const Accumulator& data, const FitOptions& options) {
   const Choices choices = choices_of(options, data.design());
-  const std::shared_ptr<const GroupTable> table = data.groups();
-  const WholeFit fit = fit_whole(design_for(options, data.design()), table, regressors_of(data, *table), choices);
-
-  Results results(options.results.columns, {}, fit.design, *fit.table);
-  const auto estimate_states = [&](EstimateColumns columns) {
-    fit.estimate(interval_options(options.results), columns);
-  };
-  if (fit.state_of_group) {
-    results.through_distinct(*fit.groups.states, *fit.state_of_group, estimate_states);
-  } else {
-    estimate_states(results.estimate_columns());
-  }
-  Fit result{to_model(data, *table, fit.learned, options.results.level), results.finish(fit.learned.mode.precision)};
+  const auto [fit, regressors] = learned_fit(data, options);
+  Fit result{to_model(data, *fit.table, fit.learned, options.results.level), estimates_of(fit, options.results)};
+  add_decisions(fit, options.results, result.groups);
   Model& model = result.model;
   model.method = options.method;
   if (choices.method == Method::kBayes && model.components.size() == 1)
@@ -65,8 +57,10 @@ Fit fit_groups(const Accumulator& data, const FitOptions& options) {
   add_extensions(fit, model);
   model.hyperparameters = count_hyperparameters(model, fit.design);
   model.choices = choices_in_words(model, fit);
-  result.account = account_of(model, fit);
+  result.account = account_of(model, fit) + account_of_decisions(options.results, result.groups);
   result.notices = notices_for(result, fit);
+  if (options.results.diagnostics)
+    add_calibration(fit, regressors, choices, result.diagnostics.emplace(diagnostics_of(fit)));
   return result;
 }
 
@@ -87,6 +81,7 @@ void validate(const FitOptions& options, const Summary& summary) {
   choices_of(options, design);
   offered_results(options.results.columns, {}, design);
   validate_results(options.results);
+  validate_decisions(options.results, design);
 }
 
 Fit fit(const Summary& summary, const FitOptions& options) {

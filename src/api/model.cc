@@ -36,7 +36,7 @@ Point read_point(const Json& point) {
 
 Json to_json(const Coefficient& one) {
   Json json{{"column", one.column.empty() ? Json() : Json(one.column)}};
-  if (!one.level.empty()) json.update({{"level", one.level}, {"baseline", one.baseline}});
+  if (!one.level.empty()) json.update({{"level", one.level}, {"baseline", one.baseline}, {"share", one.share}});
   if (one.level.empty() && !one.column.empty()) json.update({{"at", one.at}, {"scale", one.scale}});
   json.update({{"estimate", point_json(one.estimate)},
                {"sd", point_json(one.sd)},
@@ -54,7 +54,7 @@ void read_extensions(const Json& json, Model& model) {
     model.coefficients.push_back({one.at("column").is_null() ? "" : one["column"].get<std::string>(),
                                   one.value("level", ""), one.value("baseline", ""), one.value("at", 0.0),
                                   one.value("scale", 1.0), read_point(one.at("estimate")), read_point(one.at("sd")),
-                                  read_point(one.at("lower")), read_point(one.at("upper"))});
+                                  read_point(one.at("lower")), read_point(one.at("upper")), one.value("share", 0.0)});
   }
   if (json.contains("size_trend")) {
     const Json& trend = json["size_trend"];
@@ -143,6 +143,7 @@ std::string Model::to_json() const {
                                {"log_strength", posterior_means->log_strength}};
     if (posterior_means->precision) json["posterior_means"]["precision"] = *posterior_means->precision;
   }
+  if (effective_sample_size) json["effective_sample_size"] = *effective_sample_size;
   if (adm_information) json["adm_information"] = *adm_information;
   for (const IntegrationNode& node : nodes) {
     Json entry{{"member", node.member}};

@@ -14,6 +14,8 @@
 namespace conjugo {
 namespace {
 
+constexpr const char* kNoCoefficients = "the prior has no coefficients, so leave out --covariates and --factors.";
+
 using Given = std::map<std::string, Point>;
 
 // The values of just these names, if those are the names that were given. All but the first are single numbers.
@@ -130,6 +132,18 @@ Component shifted(Component prior, const Base& base, double direction) {
           strength};
 }
 
+Model prior_as_model(const PriorOptions& options, const Design& design) {
+  if (options.prior.empty() == options.prior_model.empty()) throw InputError("give one prior, with --prior.");
+  const FamilyInfo& info = design.family->info();
+  Model model = options.prior.empty() ? matching_model({.prior_model = options.prior_model}, design)
+                                      : parse_prior(options.prior, *design.family, base_of(design, ""));
+  if (model.variance_prior || (!info.own && !model.base.empty() && model.base != info.bases[0].name))
+    throw InputError("a prior under another base, or on the variance too, is for update alone.");
+  if (model.coefficients.empty() && design.covariates > 0) throw InputError(kNoCoefficients);
+  model.family = info.name;
+  return model;
+}
+
 GivenPrior resolve_prior(const UpdateOptions& options, const Design& design) {
   if (options.prior.empty() == options.prior_model.empty()) throw InputError("give one prior, with --prior.");
   Model model = options.prior.empty() ? matching_model(options, design) : Model{.base = options.base};
@@ -138,8 +152,7 @@ GivenPrior resolve_prior(const UpdateOptions& options, const Design& design) {
   if (!model.is_plain())
     throw InputError(
         "this needs one conjugate prior, and the model has more to it. Fit that with --plain and no covariates.");
-  if (design.covariates > 0)
-    throw InputError("the prior has no coefficients, so leave out --covariates and --factors.");
+  if (design.covariates > 0) throw InputError(kNoCoefficients);
   given.law = given.prior = checked_prior(model.components[0], design);
   given.variance = model.variance_prior;
   given.precision = design.precision_mode == PrecisionMode::kEstimated ? model.precision : design.common_precision;

@@ -1,7 +1,7 @@
 // A prior as users give it: in words, or as a model file.
 #pragma once
 
-#include "conjugo/conjugo.h"
+#include "conjugo/decisions.h"
 #include "families/measure.h"
 #include "summary/design.h"
 
@@ -28,6 +28,9 @@ Component shifted(Component prior, const Base& base, double direction);
 // These throw InputError for a prior that is not proper, and for a model of other data than the design's.
 Prior checked_prior(const Component& prior, const Design& design);
 Model matching_model(const UpdateOptions& options, const Design& design);
+
+// Under the family's default base.
+Model prior_as_model(const PriorOptions& options, const Design& design);
 
 GivenPrior resolve_prior(const UpdateOptions& options, const Design& design);
 

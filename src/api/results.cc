@@ -6,9 +6,12 @@
 #include <cmath>
 
 #include "api/columns.h"
+#include "api/decision_columns.h"
 #include "api/state.h"
+#include "core/label.h"
 #include "core/parallel.h"
 #include "core/text.h"
+#include "summary/case_twins.h"
 
 namespace conjugo {
 namespace {
@@ -44,7 +47,7 @@ void validate_results(const ResultOptions& options) {
     throw InputError(fmt::format("--level must lie between 0 and 1, such as 0.95, not {}.", options.level));
   }
   for (const std::string& name : options.columns) {
-    result_named(name);
+    if (!is_decision_column(name)) result_named(name);
     if (std::ranges::count(options.columns, name) > 1) {
       throw InputError(fmt::format("--columns names {} twice.", quote(name)));
     }
@@ -69,8 +72,10 @@ std::vector<Result> offered_results(const std::vector<std::string>& wanted, cons
     if (radius ? !is_interval : result != kRadius) offered.push_back(result_names()[result]);
   }
   std::vector<Result> results;
-  for (const std::string& name : wanted.empty() ? offered : wanted)
-    results.push_back(result_named(offered[choose(name, offered, "here there is no result column")]));
+  for (const std::string& name : wanted.empty() ? offered : wanted) {
+    if (!is_decision_column(name))
+      results.push_back(result_named(offered[choose(name, offered, "here there is no result column")]));
+  }
   return results;
 }
 
@@ -160,13 +165,25 @@ Table Results::finish(double precision) const {
   return table;
 }
 
+Table estimates_of(const WholeFit& fit, const ResultOptions& options) {
+  if (!options.columns.empty() && std::ranges::all_of(options.columns, is_decision_column)) return {};
+  Results results(options.columns, {}, fit.design, *fit.table);
+  const auto estimate_states = [&](EstimateColumns columns) { fit.estimate(interval_options(options), columns); };
+  if (fit.state_of_group) {
+    results.through_distinct(*fit.groups.states, *fit.state_of_group, estimate_states);
+  } else {
+    estimate_states(results.estimate_columns());
+  }
+  return results.finish(fit.learned.mode.precision);
+}
+
 void add_row_notices(const Accumulator& data, Fit& result) {
   if (data.rows_skipped() > 0) {
     result.notices.insert(result.notices.begin(),
                           fmt::format("Skipped {} with an empty or NA number.", count_of(data.rows_skipped(), "row")));
   }
   if (data.left_out_total()) {
-    result.notices.emplace_back("Left out the row of totals, which is the sum of the others and no group.");
+    result.notices.emplace_back(kLeftOutTotal);
   }
 }
 
@@ -176,7 +193,11 @@ Fit with_labels(const Accumulator& data, int threads, const std::function<Fit()>
   Fit result;
   std::vector<Column> labels;
   const auto first = [&] { result = analyse(); };
-  const auto second = [&] { labels = data.labels(); };
+  std::vector<std::string> twins;
+  const auto second = [&] {
+    labels = data.labels();
+    twins = case_notices(labels);
+  };
   with_threads(threads, [&] {
     if (data.rows() > static_cast<std::int64_t>(kSmallTable)) return side_by_side(first, second);
     first();  // waking a thread would double the time of a small fit
@@ -191,6 +212,7 @@ Fit with_labels(const Accumulator& data, int threads, const std::function<Fit()>
   for (std::size_t line = 0; line < group_of_row.size() && !first_rows.empty(); ++line)
     result.first_rows.push_back(first_rows[group_of_row[line]]);
   add_row_notices(data, result);
+  result.notices.insert(result.notices.end(), twins.begin(), twins.end());
   return result;
 }
 

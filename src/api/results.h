@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "conjugo/conjugo.h"
-#include "fit/problem.h"
+#include "fit/whole_fit.h"
 
 namespace conjugo {
 
@@ -66,6 +66,9 @@ class Results {
   std::shared_ptr<Buffer<std::int64_t>> rows_;
   std::array<std::shared_ptr<Buffer<double>>, kResults> numbers_;
 };
+
+// The results that the options ask for, but for those of decision_columns.h.
+Table estimates_of(const WholeFit& fit, const ResultOptions& options);
 
 // Says which rows were left out.
 void add_row_notices(const Accumulator& data, Fit& result);

@@ -55,7 +55,8 @@ void Rows::add(ArrowArrayStream rows, const ReadOptions& options) {
       Point& cells = state_->cells[j];
       cells.resize(cells.size() + length);
       const ColumnView view = view_of(state_->names[j]);
-      if (const auto bad = view.read_numbers(0, length, cells.data() + cells.size() - length).first_unreadable)
+      if (const auto bad =
+              view.read_numbers(0, length, cells.data() + cells.size() - length, {options.decimal}).first_unreadable)
         refuse_cell(options.source, rows_before + static_cast<std::int64_t>(*bad), state_->names[j], view, *bad,
                     kNotANumber);
     }

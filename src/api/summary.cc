@@ -6,6 +6,7 @@
 #include <array>
 
 #include "api/state.h"
+#include "core/label.h"
 #include "core/parallel.h"
 #include "core/text.h"
 #include "core/text_column.h"
@@ -113,13 +114,25 @@ void resolve_covariates(const DataOptions& options, Design& design) {
     if (std::ranges::count(options.covariates, name) == 0) design.carried.push_back({name, Carried::kFactor});
   }
   design.covariates = design.carried.size();
+  for (const std::string& pair : options.baselines) {
+    const auto column =
+        std::ranges::find_if(design.carried, [&](const Carried& one) { return pair.starts_with(one.name + '='); });
+    if (column == design.carried.end())
+      throw InputError(fmt::format("--baselines takes COVARIATE=LEVEL, not {}.", quote(pair)));
+    std::string buffer;
+    column->baseline = clean_label(std::string_view(pair).substr(column->name.size() + 1), buffer);
+    column->kind = Carried::kFactor;
+  }
   if (design.covariates > kMostLevels)
     throw InputError(fmt::format("there are {} covariates, and the limit is {}.", design.covariates, kMostLevels));
   if (design.covariates > 0 && design.family->scalar() == nullptr && design.family->info().link != Link::kSphere)
     throw InputError(fmt::format("the {} family takes no covariates.", design.family->info().name));
 }
 
-Design resolve(const DataOptions& options) {
+Design resolve(DataOptions options) {
+  if (options.unobserved && make_family(options.family, options.own)->scalar() == nullptr)
+    throw InputError("a family of vectors needs --value. Give a new group a row of --weight 0.");
+  if (options.unobserved) options.value = {"value"};
   if (options.value.size() > kMostCoordinates) {
     throw InputError(
         fmt::format("a value has {} coordinates, and the limit is {}.", options.value.size(), kMostCoordinates));
@@ -144,6 +157,7 @@ Design resolve(const DataOptions& options) {
     }
   }
   design.draws = options.draws;
+  design.unobserved = options.unobserved;
   design.keeps_rows = options.keep_rows;
   design.keeps_first_rows = options.first_rows && !options.by.empty();
   resolve_covariates(options, design);
@@ -173,7 +187,9 @@ std::vector<ColumnUse> Summary::columns() const {
     if (std::ranges::count(uses, name, &ColumnUse::name) == 0) uses.push_back({name, is_label});
   };
   for (const std::string& name : design.by) use(name, true);
-  for (const std::string& name : design.value) use(name, false);
+  for (const std::string& name : design.value) {
+    if (!design.unobserved) use(name, false);
+  }
   for (const Source& source : {design.row_precision, design.weight}) {
     if (!source.column.empty()) use(source.column, false);
   }

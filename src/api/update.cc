@@ -10,6 +10,8 @@
 
 #include "api/account.h"
 #include "api/columns.h"
+#include "api/decision_columns.h"
+#include "api/diagnostics.h"
 #include "api/extensions.h"
 #include "api/state.h"
 #include "core/parallel.h"
@@ -39,6 +41,10 @@ class Updater {
   const GivenPrior& given() const { return given_; }
   const Learned& named() const { return named_; }
 
+  WholeFit applied_to(const std::shared_ptr<const GroupTable>& groups) const {
+    return {.design = under_base_, .table = groups, .learned = law_, .groups = {{groups, &groups->states}}};
+  }
+
   // Fills in `marginals` too, and gives whether some posterior has no direction.
   std::pair<Table, bool> posteriors(const GroupTable& groups, Point& marginals) const {
     marginals.resize(groups.states.blocks() * kBlockRows);
@@ -61,8 +67,12 @@ class Updater {
     }
     Table table = results.finish(law_.mode.precision);
     if (options_.information) table.columns.push_back(information(groups.states));
-    if (options_.predictive || options_.next_precision)
-      add_predictive(options_, design_, given_, law_, groups.states, table);
+    const WholeFit whole = applied_to({std::shared_ptr<void>(), &groups});
+    add_decisions(whole, options_.results, table);
+    if (options_.predictive || options_.next_precision) {
+      const std::optional<double> precision = next_precision(options_, design_, given_);
+      add_next_rows(whole, precision ? Point{*precision} : Point(), options_.results.level, table);
+    }
     return {table, cancels && !design_.family->maps().has_dual};
   }
 
@@ -172,6 +182,9 @@ Fit update_groups(const Accumulator& data, const UpdateOptions& options, std::ve
                                given.prior.strength == 0 ? "" : "centre " + centre_text(model) + " and ",
                                given.prior.strength, count_of(model.groups, "group"), count_of(model.rows, "row"),
                                options.leave_one_out ? "Each line is a row's group without that row.\n" : "");
+  result.account += account_of_decisions(options.results, result.groups);
+  if (options.results.diagnostics) result.diagnostics = diagnostics_of(updater.applied_to(groups));
+  if (result.diagnostics && (given.variance || !given.is_proper)) result.diagnostics->prior_density = nullptr;
   add_notices(given, design.family->info(), result);
   return result;
 }
@@ -214,9 +227,14 @@ Term term_in(const Blocks& meetings, std::size_t group) {
 void validate(const UpdateOptions& options, const Summary& summary) {
   const Design& design = summary.state().accumulator.design();
   validate_results(options.results);
+  validate_decisions(options.results, design);
   if (!design.log_marginal) throw InputError("update needs a summary with DataOptions::log_marginal.");
   if (extended_model(options, design)) return;
   const GivenPrior given = resolve_prior(options, design);
+  if (asks_for_decisions(options.results) &&
+      (given.variance || (design.family->vector() != nullptr && !given.base.closed)))
+    throw InputError(
+        "thresholds and --conflict are not offered under a prior on the variance, or a vector's under another base.");
   if (options.leave_one_out && !(design.keeps_rows && design.keyed))
     throw InputError("leaving rows out needs a summary of groups, with DataOptions::keep_rows.");
   if (options.predictive || options.next_precision) next_precision(options, design, given);

@@ -15,9 +15,14 @@ Term term_in(const Blocks& meetings, std::size_t group);
 // InputError if there can be no such interval.
 std::optional<double> next_precision(const UpdateOptions& options, const Design& design, const GivenPrior& given);
 
-// Adds the mean and interval of a new row's value in each group.
-void add_predictive(const UpdateOptions& options, const Design& design, const GivenPrior& given, const Learned& law,
-                    const Blocks& states, Table& table);
+// Throws InputError unless a new row can have this precision.
+void validate_next_precision(double precision, const Design& design);
+
+// That of every row, where no column gives it; or none, where it is estimated.
+Point fixed_sizes(const Design& design);
+
+// Adds the mean and interval of a new row's value in each group. `sizes` is as for `next_rows`.
+void add_next_rows(const WholeFit& fit, const Point& sizes, double level, Table& table);
 
 // Under the normal-inverse-gamma prior. `log_marginals` has a place for each group.
 Table with_unknown_variance(const UpdateOptions& options, const Design& design, const GivenPrior& given,

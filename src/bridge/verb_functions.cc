@@ -3,6 +3,7 @@
 
 #include "api/state.h"
 #include "bridge/functions.h"
+#include "conjugo/report.h"
 #include "core/output_file.h"
 #include "core/text.h"
 #include "verbs/verb.h"
@@ -36,12 +37,15 @@ std::string spelled(const Value& value) {
 
 // One text is split at its commas, as on the command line, unless a column has that very name.
 Names spelled_list(const Value& value, const Names& columns) {
-  const std::string whole = value.get<std::string>() != nullptr || value.get<Record>() != nullptr ? spelled(value) : "";
-  if (!whole.empty() && std::ranges::count(columns, whole) == 0) {
-    const std::vector<std::string_view> parts = split(whole, ',');
+  if (const auto* text = value.get<std::string>(); text != nullptr && std::ranges::count(columns, *text) == 0) {
+    const std::vector<std::string_view> parts = split(*text, ',');
     return {parts.begin(), parts.end()};
   }
   Names items;
+  if (const auto* record = value.get<Record>()) {
+    for (const Field& one : *record) items.push_back(spelled(Record{one}));
+    return items;
+  }
   std::ranges::transform(elements_of(value), std::back_inserter(items), spelled);
   return items;
 }
@@ -146,19 +150,52 @@ void save(const std::string& text, OutputFile& output) {
   output.commit();
 }
 
+// A host has no use for the other flags about files.
+struct Paths {
+  std::string model;
+  std::string report;
+
+  explicit Paths(Verb& verb) {
+    if (verb.gives_model) verb.flag("model", &model, "FILE", "Also write the model to this JSON file");
+    if (verb.gives_report) verb.flag("report", &report, "FILE", "Also write a report with charts to this HTML file");
+  }
+};
+
+// Each by its name, and a page of those that are `wanted`: all, if none is.
+Record charts_of(const Fit& fit, const Names& wanted) {
+  const std::vector<Chart> all = charts(fit);
+  Names names(all.size());
+  std::ranges::transform(all, names.begin(), &Chart::name);
+  std::vector<Chart> kept;
+  Record specifications;
+  for (const std::string& name : wanted.empty() ? names : wanted) {
+    kept.push_back(all[choose(name, names, "this fit has no chart")]);
+    specifications.push_back({name, kept.back().specification});
+  }
+  return {{"specifications", specifications}, {"html", charts_page(kept)}};
+}
+
 Value run_verb(const Record& arguments) {
   Verb verb(verb_named(field<std::string>(arguments, "verb")));
   const auto columns = field<std::optional<Names>>(arguments, "columns");
-  std::string model_path;
-  if (verb.gives_model) verb.flag("model", &model_path, "", "");
+  const auto wanted_charts = field<std::optional<Names>>(arguments, "charts");
+  if (wanted_charts && !verb.gives_report) throw InputError(fmt::format("{} has no charts.", verb.name));
+  const auto paths = std::make_unique<Paths>(verb);
   verb.wants_model = true;
   try {
     assign_all(verb, field<Record>(arguments, "options"), columns.value_or(Names()));
-    const Names inputs = verb.load_files();
+    Names keep = verb.load_files();
     std::optional<OutputFile> model_file;
-    if (!model_path.empty()) model_file.emplace(model_path, inputs);
+    std::optional<OutputFile> report_file;
+    if (!paths->model.empty()) {
+      model_file.emplace(paths->model, keep);
+      keep.push_back(paths->model);
+    }
+    if (!paths->report.empty()) report_file.emplace(paths->report, keep);
+    verb.wants_report = report_file || wanted_charts;
     HostInput input(field<std::optional<Callable>>(arguments, "select"), columns);
-    Answer answer = verb.run(input);
+    Answer answer = verb.answer_for(input);
+    if (report_file && verb.for_report) save(report_page(*verb.for_report), *report_file);
     if (model_file) save(answer.model, *model_file);
     for (std::string& notice : answer.notices) notice = in_keywords(notice, verb);
     const Names labels = columns ? labels_as_rows(answer, verb.data.by) : Names();
@@ -167,7 +204,8 @@ Value run_verb(const Record& arguments) {
                   {"account", in_keywords(answer.account, verb)},
                   {"notices", list_of(answer.notices)},
                   {"model", std::move(answer.model)},
-                  {"passed", answer.passed}};
+                  {"passed", answer.passed},
+                  {"charts", wanted_charts && verb.for_report ? charts_of(*verb.for_report, *wanted_charts) : Value()}};
   } catch (const InputError& error) {
     throw InputError(in_keywords(error.what(), verb));
   }
@@ -183,8 +221,7 @@ Array to_radians(Point angles, const std::string& family, const std::string& uni
 // For help pages.
 Value describe_verb(const std::string& name) {
   Verb verb(verb_named(name));
-  std::string path;
-  if (verb.gives_model) verb.flag("model", &path, "FILE", "Also write the model to this JSON file");
+  const Paths paths(verb);
   List options;
   for (const Flag& flag : verb.flags) {
     std::string help(flag.help);

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "cli/terminal.h"
+#include "conjugo/report.h"
 #include "core/output_file.h"
 #include "core/text.h"
 #include "io/reader.h"
@@ -37,24 +38,26 @@ class FileInput : public Input {
   FileInput(const Files& files, Progress& progress) : files_(files), progress_(progress) {}
 
   Summary summarize(DataOptions data, const Check& check, int threads) override {
-    Summary summary = summarize_files(paths(), files_.format, std::move(data), check, options(threads));
+    Summary summary = summarize_files(inputs(), std::move(data), check, options(threads), notices);
     progress_.stage("Estimating");
     return summary;
   }
 
   Rows rows(const std::vector<std::string>& columns, const std::vector<std::string>& by, int threads) override {
-    if (columns.empty() && !files_.inputs.empty())
-      throw InputError(fmt::format("no flag names a column of {}.", quote(files_.inputs[0])));
-    Rows rows = columns.empty() ? Rows({}) : read_files(paths(), files_.format, columns, by, options(threads));
+    if (columns.empty() && !files_.inputs.paths.empty())
+      throw InputError(fmt::format("no flag names a column of {}.", quote(files_.inputs.paths[0])));
+    Rows rows = columns.empty() ? Rows({}) : read_files(inputs(), columns, by, options(threads), notices);
     progress_.stage("Estimating");
     return rows;
   }
 
  private:
-  std::vector<std::string> paths() const {
-    if (!files_.inputs.empty()) return files_.inputs;
+  InputFiles inputs() const {
+    InputFiles inputs = files_.inputs;
+    if (!inputs.paths.empty()) return inputs;
     if (isatty(STDIN_FILENO) != 0) throw InputError("name a file to read, or pipe a table in.");
-    return {"-"};
+    inputs.paths = {"-"};
+    return inputs;
   }
 
   ReadOptions options(int threads) const {
@@ -74,8 +77,8 @@ int run_on_files(Verb& verb, const Files& files) {
   const std::string output_format = format_of(output);
   const int threads = verb.results.threads =
       std::min(verb.results.threads, static_cast<int>(std::thread::hardware_concurrency()));
-  keep.insert(keep.end(), files.inputs.begin(), files.inputs.end());
-  if (verb.reads_table && files.inputs.empty()) keep.emplace_back("-");
+  keep.insert(keep.end(), files.inputs.paths.begin(), files.inputs.paths.end());
+  if (verb.reads_table && files.inputs.paths.empty()) keep.emplace_back("-");
   std::optional<OutputFile> estimates_file;
   std::optional<OutputFile> model_file;
   if (!output.empty() && output != "-") {
@@ -83,13 +86,18 @@ int run_on_files(Verb& verb, const Files& files) {
     keep.push_back(output);
   }
   if (!files.model.empty()) model_file.emplace(files.model, keep);
+  if (!files.model.empty()) keep.push_back(files.model);
+  std::optional<OutputFile> report_file;
+  if (!files.report.empty()) report_file.emplace(files.report, keep);
+  verb.wants_report = report_file.has_value();
   verb.wants_model = model_file.has_value();
 
   Progress progress;
   FileInput input(files, progress);
-  const Answer result = verb.run(input);
+  const Answer result = verb.answer_for(input);
 
   if (model_file) write_all(model_file->file().number(), result.model);
+  if (report_file && verb.for_report) write_all(report_file->file().number(), report_page(*verb.for_report));
   if (estimates_file) {
     progress.stage("Writing " + count_of(static_cast<std::int64_t>(result.table.rows()), "line"));
     if (output_format == ".parquet") {
@@ -100,6 +108,7 @@ int run_on_files(Verb& verb, const Files& files) {
     estimates_file->commit();
   }
   if (model_file) model_file->commit();
+  if (report_file) report_file->commit();
   progress.clear();
 
   if (estimates_file) {

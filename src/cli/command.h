@@ -3,16 +3,17 @@
 #include <string>
 #include <vector>
 
+#include "io/reader.h"
 #include "verbs/verb.h"
 
 namespace conjugo {
 
 // The flags that only the command line has.
 struct Files {
-  std::vector<std::string> inputs;
-  std::string format;
+  InputFiles inputs;
   std::string output;
   std::string model;
+  std::string report;
 };
 
 // Files in, a table and a model out. Gives the exit status.

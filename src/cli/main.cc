@@ -9,6 +9,7 @@
 #include "core/output_file.h"
 #include "core/text.h"
 #include "io/duckdb.h"
+#include "io/workbook.h"
 
 namespace conjugo {
 namespace {
@@ -39,15 +40,25 @@ void add_flag(CLI::App& command, const Flag& flag) {
 void add_file_flags(CLI::App& command, const Verb& verb, Files& files) {
   if (verb.reads_table) {
     command
-        .add_option("files", files.inputs, "CSV, TSV, Parquet or JSON Lines, plain, gzip or zstd; - is standard input")
+        .add_option("files", files.inputs.paths,
+                    "CSV, TSV, JSON Lines (plain, gzip or zstd), Parquet or Excel; - is standard input")
         ->type_name("FILE");
-    add_flag(command,
-             {"format", &files.format, "NAME", "csv, parquet or jsonl, where the name and first bytes do not tell",
-              Flag::kOptional, "The data"});
+    const auto add = [&](std::string_view name, std::string& target, std::string_view placeholder,
+                         std::string_view help) {
+      add_flag(command, {name, &target, placeholder, help, Flag::kOptional, "The files"});
+    };
+    add("format", files.inputs.format, "NAME",
+        "csv, parquet, jsonl or excel, where the name and first bytes do not tell");
+    add("encoding", files.inputs.encoding, "NAME",
+        "Of text that is not UTF-8 and has no byte-order mark, such as windows-1252");
+    add("decimal", files.inputs.decimal, "point|comma", "The decimal mark, where the numbers do not show it");
+    add("sheet", files.inputs.sheet, "NAME", "The workbook's sheet, where it has several");
   }
   command.option_defaults()->group("The results");
   command.add_option("-o,--output", files.output, "Write the table to a .csv, .tsv or .parquet file")
       ->type_name("FILE");
+  if (verb.gives_report)
+    command.add_option("--report", files.report, "Write a report with charts, as one HTML page")->type_name("FILE");
   if (verb.gives_model) command.add_option("--model", files.model, "Write the model as JSON")->type_name("FILE");
 }
 
@@ -88,9 +99,10 @@ int fail(int status, const char* message) {
 
 }  // namespace
 
-int run_command(std::vector<std::string> arguments, const std::string& duckdb) {
+int run_command(std::vector<std::string> arguments, const std::string& duckdb, const std::string& python) {
   try {
     use_duckdb(duckdb);
+    use_python(python);
     OutputFile::clean_up_on_signals();
     return run(std::move(arguments));
   } catch (const InputError& error) {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -48,6 +49,31 @@ std::size_t characters_in(const std::string& text) {
   return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
 }
 
+// Each line's interval and estimate, on one scale for all. An arc that runs through zero comes in two pieces.
+void add_bars(const Table& table, std::span<std::string> lines) {
+  constexpr int kWidth = 17;
+  const auto has = [&](const char* name) { return std::ranges::count(table.columns, name, &Column::name) > 0; };
+  if (!has("estimate") || !has("lower") || !has("upper")) return;
+  const std::array columns{table.numbers("lower"), table.numbers("estimate"), table.numbers("upper")};
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
+  for (const Numbers column : columns) {
+    for (const double x : column.first(lines.size())) {
+      if (std::isfinite(x)) std::tie(low, high) = std::pair(std::min(low, x), std::max(high, x));
+    }
+  }
+  for (std::size_t i = 0; i < lines.size() && high > low; ++i) {
+    const auto place = [&](std::size_t j) {
+      return std::round((columns.at(j)[i] - low) / (high - low) * (kWidth - 1));
+    };
+    for (int at = 0; at < kWidth; ++at) {
+      const bool inside =
+          columns[0][i] <= columns[2][i] ? at >= place(0) && at <= place(2) : at >= place(0) || at <= place(2);
+      lines[i] += at == place(1) ? "●" : inside ? "─" : " ";
+    }
+  }
+}
+
 }  // namespace
 
 std::string aligned(const Table& table, std::size_t most_rows) {
@@ -61,6 +87,7 @@ std::string aligned(const Table& table, std::size_t most_rows) {
                                                               : fmt::format("{:>{}}  ", cells[i], width);
     }
   }
+  add_bars(table, std::span(lines).subspan(1));
   std::string text;
   for (const std::string& line : lines) text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
   return text;

@@ -83,21 +83,23 @@ std::string_view ColumnView::look_up(std::size_t row, std::string& spelling) con
   return dictionary_->text(index, spelling);
 }
 
-NumberReport ColumnView::parse_numbers(std::size_t begin, std::size_t count, double* out) const {
+NumberReport ColumnView::parse_numbers(std::size_t begin, std::size_t count, double* out,
+                                       const Spelling& spelling) const {
   NumberReport report;
   std::string unused;
   for (std::size_t i = 0; i < count; ++i) {
     const std::string_view cell = trim(text(begin + i, unused));
-    out[i] = parse_number(cell).value_or(kUndefined);
+    out[i] = is_missing_cell(cell) ? kUndefined : parse_cell(cell, spelling).value_or(kUndefined);
     if (!std::isnan(out[i])) continue;
     report.any_missing = true;
-    if (!cell.empty() && cell != "NA" && !report.first_unreadable) report.first_unreadable = i;
+    if (!is_missing_cell(cell) && !report.first_unreadable) report.first_unreadable = i;
   }
   return report;
 }
 
-NumberReport ColumnView::read_numbers(std::size_t begin, std::size_t count, double* out) const {
-  if (is_text()) return parse_numbers(begin, count, out);
+NumberReport ColumnView::read_numbers(std::size_t begin, std::size_t count, double* out,
+                                      const Spelling& spelling) const {
+  if (is_text()) return parse_numbers(begin, count, out, spelling);
   visit_numbers([&](auto cell) {
     for (std::size_t i = 0; i < count; ++i) out[i] = static_cast<double>(cell(begin + i));
   });

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "conjugo/arrow.h"
+#include "core/cell.h"
 
 namespace conjugo {
 
@@ -62,7 +63,7 @@ class ColumnView {
   bool is_text() const { return text_buffers_ != nullptr || dictionary_; }
 
   // Null, empty and NA cells become NaN. A NaN in the column itself is unreadable, as is any other word.
-  NumberReport read_numbers(std::size_t begin, std::size_t count, double* out) const;
+  NumberReport read_numbers(std::size_t begin, std::size_t count, double* out, const Spelling& spelling) const;
 
   // The cell as text; null is empty. A number is spelled into `spelling`, which the result then points to.
   std::string_view text(std::size_t row, std::string& spelling) const {
@@ -95,7 +96,7 @@ class ColumnView {
   void visit_numbers(const Visitor& visit) const;
   std::string_view spell(std::size_t row, std::string& spelling) const;
   std::string_view look_up(std::size_t row, std::string& spelling) const;
-  NumberReport parse_numbers(std::size_t begin, std::size_t count, double* out) const;
+  NumberReport parse_numbers(std::size_t begin, std::size_t count, double* out, const Spelling& spelling) const;
 
   char format_;
   std::size_t offset_ = 0;

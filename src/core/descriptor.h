@@ -26,6 +26,15 @@ class Descriptor {
 
   int number() const { return number_; }
 
+  // Fewer at the end of the file.
+  std::string bytes_at(off_t offset, std::size_t count) const {
+    std::string bytes(count, '\0');
+    const ssize_t found = pread(number_, bytes.data(), count, offset);
+    if (found < 0) throw std::system_error(errno, std::generic_category(), "cannot read");
+    bytes.resize(found);
+    return bytes;
+  }
+
   // DuckDB takes a path as a pattern, an address or a set of partitions. This name is none of those.
   std::string path() const { return fmt::format("/dev/fd/{}", number_); }
 

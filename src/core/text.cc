@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <cmath>
 #include <numeric>
@@ -12,6 +13,7 @@
 #include <vector>
 
 #include "conjugo/error.h"
+#include "core/label.h"
 
 namespace conjugo {
 namespace {
@@ -110,6 +112,25 @@ std::size_t find_column(std::string_view name, std::span<const std::string> colu
     throw InputError(fmt::format("{}more than one column is named {}.", prefix(source), quote(name)));
   }
   return choose(name, columns, prefix(source) + "there is no column");
+}
+
+std::vector<std::size_t> columns_like(std::string_view name, std::span<const std::string> columns) {
+  std::vector<std::size_t> places;
+  std::array<std::string, 2> buffers;
+  for (const auto form : {clean_label, folded_label}) {
+    const std::string_view wanted = form(name, buffers[0]);
+    for (std::size_t j = 0; j < columns.size(); ++j) {
+      if (form(columns[j], buffers[1]) == wanted) places.push_back(j);
+    }
+    if (!places.empty()) break;
+  }
+  return places;
+}
+
+std::size_t find_column_like(std::string_view name, std::span<const std::string> columns) {
+  const std::vector<std::size_t> places = columns_like(name, columns);
+  if (places.size() > 1) throw InputError(fmt::format("more than one column is named {}.", quote(name)));
+  return places.empty() ? find_column(name, columns, "") : places[0];
 }
 
 std::string prefix(std::string_view source) { return source.empty() ? "" : printable(source) + ": "; }

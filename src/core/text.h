@@ -44,6 +44,11 @@ std::size_t choose(std::string_view name, std::span<const std::string> choices, 
 // The position of the one column called `name`.
 std::size_t find_column(std::string_view name, std::span<const std::string> columns, std::string_view source);
 
+// The positions of the columns called `name`; or if there is none, of those that differ from it only in case and
+// spaces.
+std::vector<std::size_t> columns_like(std::string_view name, std::span<const std::string> columns);
+std::size_t find_column_like(std::string_view name, std::span<const std::string> columns);
+
 // "source: ", or nothing for a table with no name.
 std::string prefix(std::string_view source);
 

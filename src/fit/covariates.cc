@@ -89,6 +89,11 @@ Covariate described(const Accumulator& data, const GroupTable& table, std::size_
       if (shares[code] > 0) covariate.levels.push_back(levels[code]);
     }
     sort_levels(covariate.levels);
+    if (const std::string& baseline = data.design().carried[column].baseline; !baseline.empty()) {
+      const auto place = covariate.levels.begin() +
+                         static_cast<std::ptrdiff_t>(choose(baseline, covariate.levels, quote(name) + " has no level"));
+      std::rotate(covariate.levels.begin(), place, place + 1);
+    }
     for (const std::string& level : covariate.levels)
       covariate.shares.push_back(shares[std::ranges::find(levels, level) - levels.begin()]);
   }

@@ -19,6 +19,12 @@ class Posteriors {
   // The result lasts until the next call. `shrinkage` may be null.
   Mixtures of(In states, In design, In spread_shapes, double* shrinkage);
 
+  // The multiple of a state's precision under one law of the last result.
+  double precision_of(std::size_t law, std::size_t row) const {
+    return learned_.members[law / kinds_][0].prior.precision *
+           (spread_nodes_ == 1 ? 1 : precisions_[law % spread_nodes_][static_cast<Index>(row)]);
+  }
+
  private:
   Cells weights_of(const PriorNode& node);
   void add_plain(const Prior& prior, const Cells& weights, Out part);

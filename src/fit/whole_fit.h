@@ -35,6 +35,8 @@ struct WholeFit {
   // Gives `groups` these covariates, and the size trend if there is one.
   void describe_groups(const Regressors& regressors);
 
+  std::size_t state_of(std::size_t group) const { return state_of_group ? (*state_of_group)[group] : group; }
+
   // One line for each of `groups`.
   void estimate(const IntervalOptions& options, EstimateColumns out) const;
 };

@@ -41,13 +41,18 @@ void to_string_views(void* cells, const void* validity, std::size_t rows, Export
 struct Result {
   Duckdb::Result raw{};
 
-  Result() = default;
+  std::shared_ptr<std::atomic<bool>> failed;
+
+  explicit Result(std::shared_ptr<std::atomic<bool>> flag) : failed(std::move(flag)) { *failed = false; }
   Result(const Result&) = delete;
   Result& operator=(const Result&) = delete;
   ~Result() { duckdb().destroy_result(&raw); }
 
   void check() {
-    if (const char* const error = duckdb().result_error(&raw)) throw InputError(error);
+    const char* const error = duckdb().result_error(&raw);
+    if (error == nullptr) return;
+    *failed = true;
+    throw InputError(error);
   }
 
   ArrowSchema schema() {
@@ -112,7 +117,7 @@ Database::Database(int threads)
       connection_(owning<&Duckdb::disconnect>(connect_to(database_.get()))) {}
 
 void Database::execute(const std::string& sql) {
-  Result result;
+  Result result(failed_);
   duckdb().query(connection_.get(), sql.c_str(), &result.raw);
   result.check();
 }
@@ -122,7 +127,7 @@ ArrowArrayStream Database::query(const std::string& sql) {
   const int state = duckdb().prepare(connection_.get(), sql.c_str(), &statement);
   const auto held = owning<&Duckdb::destroy_prepare>(statement);
   if (state != 0) throw InputError(duckdb().prepare_error(statement));
-  auto result = std::make_unique<Result>();
+  auto result = std::make_unique<Result>(failed_);
   duckdb().execute_prepared_streaming(statement, &result->raw);
   result->check();
   return ExportedStream<Result>::of(std::move(result));

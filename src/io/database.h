@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -25,12 +26,16 @@ class Database {
   // Names a stream, for one statement to read. It must outlive that statement.
   void view(const std::string& name, ArrowArrayStream& rows);
 
+  // Whether the last query, or its stream, met an error of DuckDB's own.
+  bool has_failed() const { return *failed_; }
+
  private:
   ArrowArrayStream query(const std::string& sql);
 
   using Handle = std::unique_ptr<void, void (*)(void*)>;
   Handle database_;
   Handle connection_;
+  std::shared_ptr<std::atomic<bool>> failed_ = std::make_shared<std::atomic<bool>>();
 };
 
 std::string sql_text(std::string_view text);

@@ -9,15 +9,13 @@
 
 #include "conjugo/error.h"
 #include "core/text.h"
+#include "io/text_file.h"
 
 namespace conjugo {
 namespace {
 
 Descriptor spool(const Descriptor& pipe) {
-  std::string path = std::filesystem::temp_directory_path() / "conjugo-XXXXXX";
-  Descriptor copy(mkstemp(path.data()));
-  if (copy.number() < 0) throw std::system_error(errno, std::generic_category(), "cannot create " + path);
-  unlink(path.c_str());
+  Descriptor copy = scratch_file(INT64_MAX);
   for (std::vector<char> buffer(std::size_t{1} << 20);;) {
     const ssize_t count = read(pipe.number(), buffer.data(), buffer.size());
     if (count == 0) return copy;
@@ -28,6 +26,7 @@ Descriptor spool(const Descriptor& pipe) {
 
 Format format_of(std::filesystem::path name, std::string_view start) {
   if (start.starts_with("PAR1")) return Format::kParquet;
+  if (start == "PK\x03\x04" || start == "\xd0\xcf\x11\xe0") return Format::kWorkbook;
   if (name.extension() == ".gz" || name.extension() == ".zst") name = name.stem();
   if (name.extension() == ".parquet") return Format::kParquet;
   const bool json = name.extension() == ".jsonl" || name.extension() == ".ndjson" || name.extension() == ".json";
@@ -42,17 +41,15 @@ InputFile::InputFile(const std::string& path, const std::string& format_name)
   struct stat status{};
   if (file.number() < 0 || fstat(file.number(), &status) != 0) throw InputError(prefix(name) + last_error() + ".");
   if (S_ISDIR(status.st_mode)) throw InputError(prefix(name) + "this is a folder. Name the files in it.");
-  spooled = !S_ISREG(status.st_mode) || lseek(file.number(), 0, SEEK_CUR) != 0;
-  if (spooled) file = spool(file);
+  is_pipe = !S_ISREG(status.st_mode) || lseek(file.number(), 0, SEEK_CUR) != 0;
+  if (is_pipe) file = spool(file);
   fstat(file.number(), &status);
   bytes = status.st_size;
   if (bytes == 0) throw InputError(prefix(name) + "it is empty.");
 
-  std::array<char, 4> first{};
-  if (pread(file.number(), first.data(), first.size(), 0) < 0) throw InputError(prefix(name) + last_error() + ".");
-  const std::string_view start(first.data(), first.size());
-  compression = start.starts_with("\x1f\x8b") ? "gzip" : start == "\x28\xb5\x2f\xfd" ? "zstd" : "uncompressed";
-  const std::array<std::string, 3> names{"csv", "parquet", "jsonl"};
+  const std::string start = file.bytes_at(0, 4);
+  compression = start.starts_with("\x1f\x8b") ? "gzip" : start == "\x28\xb5\x2f\xfd" ? "zstd" : kUncompressed;
+  const std::array<std::string, 4> names{"csv", "parquet", "jsonl", "excel"};
   format = format_name.empty() ? format_of(name, start)
                                : static_cast<Format>(choose(format_name, names, "there is no format"));
 }

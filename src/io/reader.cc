@@ -1,5 +1,3 @@
-// DuckDB's guesses at types corrupt data (007 becomes 7, a late 1.5 becomes 2), so every type here is stated: labels
-// are text, and numbers are doubles or text.
 #include "io/reader.h"
 
 #include <fmt/ranges.h>
@@ -10,16 +8,13 @@
 #include <vector>
 
 #include "core/text.h"
-#include "io/database.h"
-#include "io/input_file.h"
+#include "io/csv_query.h"
 #include "io/read_ahead.h"
+#include "io/text_file.h"
+#include "io/workbook.h"
 
 namespace conjugo {
 namespace {
-
-// DuckDB parses a large CSV's numbers faster than we can take them as text. It cannot skip NA without also erasing the
-// label NA, though, so such a file is read again as text when it meets one.
-constexpr std::int64_t kLargeFile = std::int64_t{1} << 22;
 
 constexpr std::size_t kMostListElements = 100'000;  // far past any limit, which the library then names
 
@@ -29,8 +24,8 @@ std::string explain(const InputFile& input, std::string message) {
   const auto mentions = [&](std::string_view words) { return message.find(words) != std::string::npos; };
   if (mentions("Error when sniffing") || mentions("state machine")) {
     message =
-        "this does not read as CSV, Parquet or JSON Lines. Text must be UTF-8, with one kind of line end, and every "
-        "quote closed.";
+        "this does not read as CSV, Parquet or JSON Lines. Every quote must be closed, and compressed text must be "
+        "UTF-8 with one kind of line end.";
   }
   const bool not_utf8 = mentions("not utf-8");
   message.erase(std::min({message.find("\nPossible"), message.find("\n\n"), message.size()}));
@@ -46,41 +41,6 @@ std::string explain(const InputFile& input, std::string message) {
     message.replace(at, input.file.path().size(), input.name);
   if (const std::string_view kind = "Invalid Input Error: "; message.starts_with(kind)) message.erase(0, kind.size());
   return prefix(input.name) + printable(message) + (not_utf8 ? " Save it as UTF-8." : "");
-}
-
-std::string csv_columns(const std::vector<std::string_view>& types) {
-  std::vector<std::string> columns;
-  columns.reserve(types.size());
-  for (const std::string_view type : types) columns.push_back(fmt::format("c{}: '{}'", columns.size(), type));
-  return fmt::format("columns = {{{}}}", fmt::join(columns, ", "));
-}
-
-// DuckDB finds the separator. Left to itself it would also guess at quotes, comments and rows to skip, from a sample.
-std::string csv_query(Database& database, const InputFile& input, const std::vector<ColumnUse>& uses, bool as_doubles) {
-  const std::string common = fmt::format(
-      R"('{}', compression = '{}', quote = '"', escape = '"', comment = '', skip = 0, buffer_size = 2100000)",
-      input.file.path(), input.compression);
-  const auto dialect = database.rows(
-      fmt::format("SELECT Delimiter, len(Columns)::VARCHAR FROM sniff_csv({}, header = true, all_varchar = true, "
-                  "ignore_errors = true, sample_size = 1000)",
-                  common));
-  const std::string source =
-      fmt::format("read_csv({}, auto_detect = false, delim = {}", common, sql_text(dialect.at(0)[0]));
-  std::vector<std::string_view> types(std::stoul(dialect[0][1]), "VARCHAR");
-
-  // The header is read as a row, because DuckDB renames a repeated name.
-  auto header =
-      database.rows(fmt::format("FROM {}, header = false, parallel = false, {}) LIMIT 1", source, csv_columns(types)));
-  if (header.empty()) throw InputError("it has no header.");
-  for (std::string& name : header[0]) name = std::string(trim(name));
-
-  std::vector<std::string> selected;
-  for (const auto& [name, is_label] : uses) {
-    const std::size_t index = find_column(name, header[0], "");
-    if (as_doubles && !is_label) types[index] = "DOUBLE";
-    selected.push_back(fmt::format("c{} AS {}", index, sql_name(name)));
-  }
-  return fmt::format("SELECT {} FROM {}, header = true, {})", fmt::join(selected, ", "), source, csv_columns(types));
 }
 
 bool is_numeric(std::string_view type) {
@@ -113,14 +73,15 @@ struct TypedFile {
     }
   }
 
-  const std::string& type_of(const std::string& name) const { return types[find_column(name, names, "")]; }
+  const std::string& type_of(const std::string& name) const { return types[find_column_like(name, names)]; }
+  std::string column(const std::string& name) const { return sql_name(names[find_column_like(name, names)]); }
 
   // The first list that is not null sets the length.
   ListColumn as_list(Database& database, const std::string& name) const {
     ListColumn list{name};
     if (!parquet || !type_of(name).ends_with(']')) return list;
     const auto first = database.rows(
-        fmt::format("SELECT len({0})::VARCHAR FROM {1}) WHERE {0} IS NOT NULL LIMIT 1", sql_name(name), source));
+        fmt::format("SELECT len({0})::VARCHAR FROM {1}) WHERE {0} IS NOT NULL LIMIT 1", column(name), source));
     const std::size_t length = first.empty() ? 0 : std::stoul(first[0][0]);
     if (length == 0) throw InputError(fmt::format("the first list in column {} is empty.", quote(name)));
     for (std::size_t j = 1; j <= std::min(length, kMostListElements); ++j)
@@ -134,17 +95,18 @@ struct TypedFile {
     selected.reserve(uses.size());
     for (const std::string& element : list.elements) {
       selected.push_back(
-          fmt::format("CAST({}[{}] AS DOUBLE) AS {}", sql_name(list.name), selected.size() + 1, sql_name(element)));
+          fmt::format("CAST({}[{}] AS DOUBLE) AS {}", column(list.name), selected.size() + 1, sql_name(element)));
     }
     for (const auto& [name, is_label] : uses) {
       if (std::ranges::count(list.elements, name) > 0) continue;
       const bool numeric = is_numeric(type_of(name)) && parquet && !is_label;
-      selected.push_back(fmt::format("CAST({0} AS {1}) AS {0}", sql_name(name), numeric ? "DOUBLE" : "VARCHAR"));
-      as_text.push_back(sql_name(name) + ": 'VARCHAR'");
+      selected.push_back(
+          fmt::format("CAST({} AS {}) AS {}", column(name), numeric ? "DOUBLE" : "VARCHAR", sql_name(name)));
+      as_text.push_back(column(name) + ": 'VARCHAR'");
     }
     const std::string same_length =
         fmt::format(" WHERE CASE WHEN len({0}) <> {1} THEN error({2} || len({0}) || '.') ELSE true END",
-                    sql_name(list.name), list.elements.size(),
+                    list.elements.empty() ? "" : column(list.name), list.elements.size(),
                     sql_text(fmt::format("the lists in column {} must all have {} elements, and one has ",
                                          quote(list.name), list.elements.size())));
     return fmt::format("SELECT {} FROM {}{}){}", fmt::join(selected, ", "), source,
@@ -153,74 +115,129 @@ struct TypedFile {
   }
 };
 
-ListColumn find_list(Database& database, const InputFile& input, const DataOptions& data) {
-  if (input.format != Format::kParquet || data.value.size() != 1) return {};
-  try {
-    return TypedFile(database, input).as_list(database, data.value[0]);
-  } catch (const InputError& error) {
-    throw InputError(explain(input, error.what()));
+// Opens the files as they are needed, and tries the fast ways to read them first.
+class Reader {
+ public:
+  Reader(const InputFiles& files, ReadOptions options)
+      : files_(files),
+        options_(std::move(options)),
+        database_(std::max(options_.threads, 0)),
+        inputs_(files.paths.size()) {
+    const std::array<std::string, 2> marks{"point", "comma"};
+    if (!files.decimal.empty())
+      decimal_ = static_cast<Decimal>(choose(files.decimal, marks, "there is no decimal mark"));
   }
-}
 
-// `make` gives an empty `Summary` or `Rows`, once the first file has been looked at.
-template <class Look, class Make>
-auto read_into(std::span<const std::string> paths, const std::string& format, ReadOptions options, Look look,
-               Make make) {
-  Database database(std::max(options.threads, 0));
-  std::vector<std::unique_ptr<InputFile>> inputs(paths.size());
-  inputs[0] = std::make_unique<InputFile>(paths[0], format);
-  const ListColumn list = look(database, *inputs[0]);
-  auto sink = make();
-  const std::vector<ColumnUse> uses = sink.columns();
-  bool try_doubles = true;
-  for (std::size_t i = 0; i < paths.size();) {
-    if (!inputs[i]) inputs[i] = std::make_unique<InputFile>(paths[i], format);
-    const InputFile& input = *inputs[i];
-    const bool as_doubles = try_doubles && input.format == Format::kCsv && input.bytes >= kLargeFile;
-    options.source = input.name;
-    options.guarded_labels = input.format == Format::kCsv;
-    options.typed = input.format == Format::kParquet;
-    try {
-      // DuckDB's own buffer is so small that it parses on one core. CSV is the slower side, and must never wait.
-      const ArrowArrayStream rows = input.format == Format::kCsv
-                                        ? database.stream(csv_query(database, input, uses, as_doubles), 96)
-                                        : database.stream(TypedFile(database, input).query(uses, list), 24);
-      sink.add(options.threads == 1 ? rows : read_ahead(rows), options);
-    } catch (const InputError& error) {
-      if (!as_doubles) throw InputError(explain(input, error.what()));
-      sink = make();
-      try_doubles = false;
-      i = 0;
-      continue;
-    }
-    // A pipe cannot be opened twice. Files are closed, as there may be thousands.
-    if (!input.spooled) inputs[i].reset();
-    ++i;
+  // The columns of `value`, where it is one column of lists.
+  std::vector<std::string> spread(const std::vector<std::string>& value) {
+    const InputFile& first = input(0);
+    if (first.format == Format::kParquet && value.size() == 1)
+      explaining(first, [&] { list_ = TypedFile(database_, first).as_list(database_, value[0]); });
+    return list_.elements.empty() ? value : list_.elements;
   }
-  return sink;
-}
+
+  // `make` gives an empty `Summary` or `Rows`. Where a large file turns out to need more care, all is read again.
+  template <class Make>
+  auto read_into(Make make, std::vector<std::string>& notices) {
+    auto sink = make();
+    const std::vector<ColumnUse> uses = sink.columns();
+    for (std::size_t i = 0; i < inputs_.size();) {
+      InputFile& file = input(i);
+      const bool can_retry = file.format == Format::kCsv && care_for(file) != Care::kAnyLines;
+      bool is_read = false;
+      explaining(file, [&] {
+        try {
+          const std::optional<ArrowArrayStream> rows = rows_of(file, uses, notices);
+          if (rows) sink.add(options_.threads == 1 ? *rows : read_ahead(*rows), options_);
+          is_read = rows.has_value();
+        } catch (const InputError&) {
+          // A double has lost the text that a message would quote.
+          if (!can_retry || !(database_.has_failed() || care_ == Care::kDoubles)) throw;
+        }
+      });
+      if (is_read) {
+        if (!file.is_pipe) inputs_[i].reset();  // there may be thousands; but a pipe cannot be opened twice
+        ++i;
+        continue;
+      }
+      care_ = care_ == Care::kDoubles ? Care::kText : Care::kAnyLines;
+      sink = make();
+      notices.clear();
+      i = 0;
+    }
+    return sink;
+  }
+
+ private:
+  static void explaining(const InputFile& file, const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const InputError& error) {
+      throw InputError(explain(file, error.what()));
+    }
+  }
+
+  InputFile& input(std::size_t i) {
+    if (inputs_[i]) return *inputs_[i];
+    InputFile& file = *(inputs_[i] = std::make_unique<InputFile>(files_.paths[i], files_.format));
+    explaining(file, [&] {
+      if (file.format == Format::kWorkbook) return extract_sheet(file, files_.sheet);
+      if (!files_.sheet.empty()) throw InputError("--sheet is for a workbook, and this is none.");
+      if (file.format == Format::kParquet || !needs_decoding(file, files_.encoding)) return;
+      if (file.compression != kUncompressed)
+        throw InputError("--encoding is for text that is not compressed. Pipe it in through zcat or zstdcat.");
+      normalise_text(file, files_.encoding);
+    });
+    return file;
+  }
+
+  Care care_for(const InputFile& file) const { return file.is_large() ? care_ : Care::kAnyLines; }
+
+  // DuckDB's own buffer is so small that it parses on one core. CSV is the slower side, and must never wait.
+  std::optional<ArrowArrayStream> rows_of(InputFile& file, const std::vector<ColumnUse>& uses,
+                                          std::vector<std::string>& notices) {
+    options_.source = file.name;
+    options_.guarded_labels = file.format == Format::kCsv;
+    options_.typed = file.format == Format::kParquet;
+    options_.decimal = decimal_.value_or(Decimal::kLikelyPoint);
+    if (file.format != Format::kCsv) return database_.stream(TypedFile(database_, file).query(uses, list_), 24);
+    if (care_for(file) == Care::kAnyLines && !file.is_normalised && file.compression == kUncompressed)
+      normalise_text(file, "");
+    const std::optional<CsvQuery> query = csv_query(database_, file, uses, decimal_, care_for(file));
+    if (!query) return std::nullopt;
+    options_.decimal = query->decimal;
+    for (const std::string& notice : query->notices) {
+      if (std::ranges::count(notices, notice) == 0) notices.push_back(notice);
+    }
+    return database_.stream(query->sql, 96);
+  }
+
+  const InputFiles& files_;
+  ReadOptions options_;
+  Database database_;
+  std::vector<std::unique_ptr<InputFile>> inputs_;
+  std::optional<Decimal> decimal_;
+  ListColumn list_;
+  Care care_ = Care::kDoubles;
+};
 
 }  // namespace
 
-Summary summarize_files(std::span<const std::string> paths, const std::string& format, DataOptions data,
-                        const std::function<void(const Summary&)>& check, const ReadOptions& options) {
-  const auto look = [&](Database& database, const InputFile& input) {
-    ListColumn list = find_list(database, input, data);
-    if (!list.elements.empty()) data.value = list.elements;
-    return list;
-  };
-  return read_into(paths, format, options, look, [&] {
+Summary summarize_files(const InputFiles& files, DataOptions data, const std::function<void(const Summary&)>& check,
+                        const ReadOptions& options, std::vector<std::string>& notices) {
+  Reader reader(files, options);
+  data.value = reader.spread(data.value);
+  const auto make = [&] {
     Summary summary(data);
     check(summary);
     return summary;
-  });
+  };
+  return reader.read_into(make, notices);
 }
 
-Rows read_files(std::span<const std::string> paths, const std::string& format, const std::vector<std::string>& numbers,
-                const std::vector<std::string>& by, const ReadOptions& options) {
-  return read_into(
-      paths, format, options, [](Database& /*database*/, const InputFile& /*first*/) { return ListColumn(); },
-      [&] { return Rows(numbers, by); });
+Rows read_files(const InputFiles& files, const std::vector<std::string>& numbers, const std::vector<std::string>& by,
+                const ReadOptions& options, std::vector<std::string>& notices) {
+  return Reader(files, options).read_into([&] { return Rows(numbers, by); }, notices);
 }
 
 }  // namespace conjugo

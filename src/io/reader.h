@@ -1,19 +1,27 @@
 #pragma once
 
-#include <span>
 #include <string>
 
 #include "conjugo/rows.h"
 
 namespace conjugo {
 
-// Streams the files, in order, into one summary. `format` is as for InputFile. A list column in `value` becomes the
-// columns NAME_1, NAME_2 and so on. `check` sees the summary while it is still empty.
-Summary summarize_files(std::span<const std::string> paths, const std::string& format, DataOptions data,
-                        const std::function<void(const Summary&)>& check, const ReadOptions& options);
+// An empty string leaves an option out.
+struct InputFiles {
+  std::vector<std::string> paths;
+  std::string format;  // as for InputFile
+  std::string encoding;
+  std::string decimal;  // point or comma
+  std::string sheet;
+};
+
+// Streams the files, in order, into one summary. A list column in `value` becomes the columns NAME_1, NAME_2 and so on.
+// `check` sees the summary while it is still empty. `notices` gains what was left out or assumed.
+Summary summarize_files(const InputFiles& files, DataOptions data, const std::function<void(const Summary&)>& check,
+                        const ReadOptions& options, std::vector<std::string>& notices);
 
 // Reads columns of the files, in order, into memory.
-Rows read_files(std::span<const std::string> paths, const std::string& format, const std::vector<std::string>& numbers,
-                const std::vector<std::string>& by, const ReadOptions& options);
+Rows read_files(const InputFiles& files, const std::vector<std::string>& numbers, const std::vector<std::string>& by,
+                const ReadOptions& options, std::vector<std::string>& notices);
 
 }  // namespace conjugo

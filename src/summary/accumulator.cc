@@ -4,6 +4,7 @@
 #include <cmath>
 #include <mutex>
 
+#include "core/label.h"
 #include "core/parallel.h"
 #include "summary/rows.h"
 #include "summary/variances.h"
@@ -190,8 +191,7 @@ std::optional<Accumulator::Total> Accumulator::find_total() const {
       if (states[0][i] > 0) (b * kBlockRows + i == *group ? own : others) += times * raw[0][i];
     }
   }
-  // The printed total of rounded cells need not be their exact sum.
-  if (!(std::abs(own - others) <= 1e-3 * std::abs(own))) return std::nullopt;
+  if (!adds_up(own, others)) return std::nullopt;
   return Total{*group, static_cast<std::int64_t>(table->ledger.at(*group, kRowsColumn))};
 }
 

@@ -4,12 +4,10 @@
 
 #include <cmath>
 
-#include "core/text.h"
+#include "core/label.h"
 
 namespace conjugo {
 namespace {
-
-bool is_missing(std::string_view text) { return text.empty() || text == "NA"; }
 
 ColumnView view_of(const Binding& binding, const ArrowArray& batch, std::size_t column) {
   return {*binding.schema.children[binding.carried[column]], batch, binding.carried[column]};
@@ -28,7 +26,7 @@ CarriedReader::CarriedReader(const std::vector<Carried>& columns) : cells_(colum
 }
 
 double CarriedReader::code_of(Known& known, const Carried& column, std::string_view text) {
-  if (text.empty() || (is_missing(text) && column.kind != Carried::kFactor)) return kUndefined;
+  if (text.empty() || (is_missing_cell(text) && column.kind != Carried::kFactor)) return kUndefined;
   if (const auto found = known.codes.find(text); found != known.codes.end()) return found->second;
   if (known.levels.size() == kMostLevels)
     throw InputError(fmt::format("column {} has more than {} levels, which is the limit for a factor.",
@@ -41,6 +39,7 @@ In CarriedReader::read(const Binding& binding, const ArrowArray& batch, std::int
                        std::span<const std::size_t> rows) {
   const Out cells = cells_.view(rows.size());
   std::string spelling;
+  std::string buffer;
   for (std::size_t j = 0; j < columns_.size() && !rows.empty(); ++j) {
     const ColumnView view = view_of(binding, batch, j);
     const Carried& column = binding.design.carried[j];
@@ -48,15 +47,15 @@ In CarriedReader::read(const Binding& binding, const ArrowArray& batch, std::int
     const bool typed_text = binding.options.typed && view.is_text();
     if (known.kind == Carried::kEither && typed_text) known.kind = Carried::kFactor;
     for (std::size_t i = 0; known.kind == Carried::kEither && i < rows.size(); ++i) {
-      if (const std::string_view text = trim(view.text(rows[i], spelling)); !is_missing(text))
-        known.kind = parse_number(text) ? Carried::kNumber : Carried::kFactor;
+      if (const std::string_view text = trim(view.text(rows[i], spelling)); !is_missing_cell(text))
+        known.kind = looks_like_number(text) ? Carried::kNumber : Carried::kFactor;
     }
     if (known.kind == Carried::kFactor) {
       for (std::size_t i = 0; i < rows.size(); ++i) {
-        const std::string_view text = trim(view.text(rows[i], spelling));
+        const std::string_view text = clean_label(view.text(rows[i], spelling), buffer);
         const std::size_t before = known.levels.size();
         cells[j][i] = code_of(known, column, text);
-        if (column.kind == Carried::kEither && !typed_text && known.levels.size() > before && parse_number(text))
+        if (column.kind == Carried::kEither && !typed_text && known.levels.size() > before && looks_like_number(text))
           refuse(binding, batch, rows_before, rows[i], j,
                  fmt::format("this is a number, and {} is not. Mend one, or name the column in --factors",
                              quote(known.levels[0])));
@@ -64,9 +63,11 @@ In CarriedReader::read(const Binding& binding, const ArrowArray& batch, std::int
       continue;
     }
     double* const span = cells[columns_.size()];
-    if (const auto bad = view.read_numbers(rows.front(), rows.back() - rows.front() + 1, span).first_unreadable) {
+    if (const auto bad =
+            view.read_numbers(rows.front(), rows.back() - rows.front() + 1, span, {binding.options.decimal})
+                .first_unreadable) {
       refuse(binding, batch, rows_before, rows.front() + *bad, j,
-             column.kind == Carried::kEither
+             column.kind == Carried::kEither && !looks_like_number(trim(view.text(rows.front() + *bad, spelling)))
                  ? "this is not a number, and earlier cells are. Mend it, or name the column in --factors"
                  : kNotANumber);
     }

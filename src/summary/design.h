@@ -33,6 +33,7 @@ struct Carried {
 
   std::string name;
   Kind kind = kNumber;
+  std::string baseline;  // of a factor; empty for its first level in order
 };
 
 inline constexpr std::size_t kMostLevels = 500;
@@ -53,6 +54,7 @@ struct Design {
   PrecisionScale precision_scale = PrecisionScale::kPrecision;
   PrecisionMode precision_mode = PrecisionMode::kPerRow;
   double common_precision = 1;
+  bool unobserved = false;  // the value is not read, and stands at any point of its range
   bool draws = false;  // a row is the parameter itself: its precision is kCertain, and its weight counts its copies
   bool log_marginal = true;
   std::string units;

@@ -7,6 +7,7 @@
 #include "conjugo/error.h"
 #include "core/block.h"
 #include "core/formula_guard.h"
+#include "core/label.h"
 #include "core/text_column.h"
 
 namespace conjugo {
@@ -156,9 +157,17 @@ void KeyTable::find_or_add(std::span<const ColumnView> columns, bool guarded, st
   std::array<std::size_t, kBlockRows> groups;
   std::string spelling;
   std::string compound;
+  std::string buffer;
+  const auto unguarded = [&](std::string_view text) { return guarded ? without_guard(text) : text; };
   const auto label_in = [&](const ColumnView& column, std::size_t row) {
-    const std::string_view text = trim(column.text(row, spelling));
-    return guarded ? without_guard(text) : text;
+    return unguarded(clean_label(column.text(row, spelling), buffer));
+  };
+  // A short label shows in its two words whether it is ASCII.
+  const auto key_in = [&](const ColumnView& column, std::size_t row) {
+    const std::string_view text = unguarded(trim(column.text(row, spelling)));
+    if (text.size() > kLongestShortKey) return key_for(is_ascii(text) ? text : label_in(column, row));
+    const Key key = pack(text);
+    return ((key[0] | key[1]) & 0x8080808080808080) == 0 ? key : key_for(label_in(column, row));
   };
   const auto compound_in = [&](std::size_t row) -> std::string_view {
     compound.clear();
@@ -174,7 +183,7 @@ void KeyTable::find_or_add(std::span<const ColumnView> columns, bool guarded, st
   const std::size_t count = rows.size();
   for (std::size_t i = 0; i < count + 2 * kLag; ++i) {
     if (i < count) {
-      keys[i] = key_for(columns.size() == 1 ? label_in(columns[0], rows[i]) : compound_in(rows[i]));
+      keys[i] = columns.size() == 1 ? key_in(columns[0], rows[i]) : key_for(compound_in(rows[i]));
       hashes[i] = hash_of(keys[i], pending_);
       __builtin_prefetch(&slots_[home_of(hashes[i])]);
     }
@@ -202,11 +211,7 @@ std::optional<std::size_t> KeyTable::find_total(std::size_t columns) const {
   const Key stored = key_of(size() - 1);
   std::string_view key = text_of(stored, long_keys_);
   for (std::size_t j = 0; j < columns; ++j) {
-    std::string_view label = j + 1 == columns ? key : take_label(key);
-    if (label.ends_with(':')) label.remove_suffix(1);
-    for (const std::string_view word : {"total", "totals", "grand total", "sum"}) {
-      if (same_but_for_case(label, word)) return size() - 1;
-    }
+    if (is_total_label(j + 1 == columns ? key : take_label(key))) return size() - 1;
   }
   return std::nullopt;
 }

@@ -25,7 +25,7 @@ class KeyTable {
   std::size_t size() const { return size_; }
 
   // Where each row's record is; a new one is zeros. At most kBlockRows rows, and the places last until the next call.
-  // Labels lose the spaces around them, and their guard against spreadsheets if they are `guarded`.
+  // Labels are cleaned as in core/label.h, and lose their guard against spreadsheets if they are `guarded`.
   void find_or_add(std::span<const ColumnView> columns, bool guarded, std::span<const std::size_t> rows,
                    double** records);
 

@@ -52,8 +52,11 @@ std::size_t locate(const ArrowSchema& schema, const std::string& name, std::stri
 void refuse_cell(std::string_view source, std::int64_t table_row, std::string_view column, const ColumnView& view,
                  std::size_t row, std::string_view rule) {
   std::string spelling;
+  const std::string_view cell = view.text(row, spelling);
+  if (rule == kNotANumber && cell.find_first_of(".,") != std::string_view::npos && looks_like_number(trim(cell)))
+    rule = "the table leaves its decimal mark in doubt. Say --decimal point or --decimal comma, and keep to one";
   throw InputError(fmt::format("{}row {}, column {}, value {}: {}.", prefix(source), table_row + 1, quote(column),
-                               quote(view.text(row, spelling)), rule));
+                               quote(cell), rule));
 }
 
 void for_batches(ArrowArrayStream& rows, std::string_view source,
@@ -68,12 +71,18 @@ void for_batches(ArrowArrayStream& rows, std::string_view source,
 }
 
 Binding::Binding(const Design& design, const ArrowSchema& schema, const ReadOptions& options)
-    : design(design), schema(schema), options(options) {
+    : design(design), schema(schema), options(options), value_spelling{options.decimal} {
+  const FamilyInfo& info = design.family->info();
+  value_spelling.outcomes =
+      design.value.size() == 1 && !design.draws && std::ranges::count(info.precision_flags, "trials") > 0;
+  value_spelling.clock = info.angular() && design.units == "hours";
+  value_spelling.compass = info.angular() && !value_spelling.clock ? design.turn / info.period : 0;
   const auto place = [&](const std::string& name) { return locate(schema, name, options.source); };
   for (const Source& column : {design.row_precision, design.weight}) {
     numbers.push_back(column.column.empty() ? std::nullopt : std::optional(place(column.column)));
   }
-  for (const std::string& name : design.value) numbers.emplace_back(place(name));
+  for (const std::string& name : design.value)
+    numbers.push_back(design.unobserved ? std::nullopt : std::optional(place(name)));
   for (const std::string& name : design.by) labels.push_back(place(name));
   for (const Carried& column : design.carried) carried.push_back(place(column.name));
 }
@@ -87,6 +96,9 @@ RowReader::RowReader(const Binding& binding, const ArrowArray& batch, std::int64
   for (const auto& index : binding.numbers) numbers_.push_back(index ? std::optional(view(*index)) : std::nullopt);
   for (const std::size_t index : binding.labels) labels_.push_back(view(index));
   std::fill_n(rows_.view(0)[kPrecisionColumn], kBlockRows, binding.design.row_precision.constant);
+  const Family& family = *binding.design.family;
+  if (binding.design.unobserved)
+    std::fill_n(rows_.view(0)[kValueColumn], kBlockRows, family.info().counts ? 0 : family.unlink(std::array{0.0})[0]);
   std::fill_n(rows_.view(0)[kWeightColumn], kBlockRows, binding.design.weight.constant);
 }
 
@@ -96,7 +108,9 @@ Out RowReader::read_numbers(std::size_t begin, std::size_t count) {
   for (std::size_t column = 0; column < numbers_.size(); ++column) {
     const auto& view = numbers_[column];
     if (!view) continue;
-    const NumberReport report = view->read_numbers(begin, count, rows[column]);
+    const NumberReport report =
+        view->read_numbers(begin, count, rows[column],
+                           column == kValueColumn ? binding_.value_spelling : Spelling{binding_.options.decimal});
     if (report.first_unreadable) {
       refuse(begin + *report.first_unreadable, column, kNotANumber);
     }

@@ -21,6 +21,7 @@ struct Binding {
   const Design& design;
   const ArrowSchema& schema;
   const ReadOptions& options;
+  Spelling value_spelling;
   std::vector<std::optional<std::size_t>> numbers;  // by RowColumn; empty for a constant
   std::vector<std::size_t> labels;
   std::vector<std::size_t> carried;

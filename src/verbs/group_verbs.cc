@@ -1,5 +1,5 @@
 // The verbs that take a table of groups, or of draws.
-#include "verbs/verb.h"
+#include "verbs/group_flags.h"
 
 namespace conjugo {
 namespace {
@@ -24,70 +24,10 @@ constexpr const char* kUpdateExamples = R"(Examples:
   A direction in space:
     conjugo update v.csv --family von-mises-fisher --value x,y,z --precision 4 --prior centre=0.28:0:0.96,strength=2)";
 
-void value_flags(Verb& verb, Flag::Use use) {
-  verb.reads_table = true;
-  verb.family_flag();
-  verb.flag("value", &verb.data.value, "COL",
-            "The observation: a count, a number, or the columns or list column of a vector", use);
-  verb.flag("weight", &verb.data.weight, "COL|NUMBER", "The power to which a row's likelihood is raised");
-  verb.flag("units", &verb.data.units, "UNIT", "degrees, radians or hours; required for angles");
-}
-
-void group_flags(Verb& verb) {
-  DataOptions& data = verb.data;
-  value_flags(verb, Flag::kRequired);
-  verb.flag("by", &data.by, "COL",
-            "The columns that name a group; without it, fit takes each row for one, and update all rows");
-  verb.flag("exposure", &data.exposure, "COL", "The time, population or area of each count");
-  verb.flag("trials", &data.trials, "COL", "The number of trials");
-  verb.flag("se", &data.se, "COL", "Each value's standard error");
-  verb.flag("variance", &data.variance, "COL", "Each value's sampling variance");
-  verb.flag("df", &data.df, "COL|NUMBER", "Each variance's degrees of freedom");
-  verb.flag("precision", &data.precision, "COL|NUMBER",
-            "The precision, for any family. Left out, it is 1 for counts, and else is estimated from replicates");
-}
-
-void covariate_flags(Verb& verb) {
-  verb.flag("covariates", &verb.data.covariates, "COL",
-            "Columns that describe a group and move its prior's centre; text is a factor");
-  verb.flag("factors", &verb.data.factors, "COL", "Covariates that are factors even if they hold numbers");
-}
-
-void learning_flags(Verb& verb, FitOptions& options) {
-  verb.heading("The prior");
-  covariate_flags(verb);
-  verb.base_flag();
-  verb.flag("method", &options.method, "NAME", "bayes, adm, ml or reml", Flag::kShowsDefault);
-  verb.flag("components", &options.components, "auto|N", "How many conjugate laws the prior mixes");
-  verb.flag("size-trend", &options.size_trend, "auto|on|off", "Whether a group's size moves its prior");
-  verb.flag("dispersion", &options.dispersion, "auto|off", "Whether to rescale where replicate rows vary too much");
-  verb.flag("spreads", &options.spreads, "auto|common|unequal", "Whether each group has a spread of its own");
-  verb.flag("plain", &options.plain, "", "Turn off each of the last four that is left at auto");
-  verb.flag("seed", &options.seed, "N", "Picks the subsamples of a large table, and any random draws");
-}
-
-void level_flags(Verb& verb) {
-  verb.threads_flag();
-  verb.flag("level", &verb.results.level, "P", "The probability in each interval", Flag::kShowsDefault);
-}
-
-void estimate_flags(Verb& verb) {
-  verb.gives_model = true;
-  level_flags(verb);
-  verb.flag("interval", &verb.results.interval, "KIND", "equal-tailed or highest-density", Flag::kShowsDefault);
-  verb.flag("columns", &verb.results.columns, "COL", "Only these result columns, such as estimate,lower,upper");
-}
-
 void prior_flags(Verb& verb) {
   verb.heading("The prior");
-  verb.flag("prior", &verb.prior, "PRIOR", "centre=M,strength=D; the law's usual parameters; or a model",
-            Flag::kRequired);
+  prior_flag(verb);
   verb.base_flag();
-}
-
-void complete(FitOptions& options, const Verb& verb) {
-  options.base = verb.base;
-  options.results = verb.results;
 }
 
 void complete(UpdateOptions& options, Verb& verb) {
@@ -99,23 +39,40 @@ void complete(UpdateOptions& options, Verb& verb) {
   verb.data.keep_rows = options.leave_one_out;
 }
 
+// A report needs every column, so where only some are asked for the verb runs again.
 template <class Options>
-Summary summary_for(const Options& options, const Verb& verb, Input& input) {
-  return input.summarize(verb.data, [&](const Summary& empty) { validate(options, empty); }, verb.results.threads);
+Answer reported(Verb& verb, Options options, const Summary& summary, Fit (*run)(const Summary&, const Options&)) {
+  options.results.diagnostics = verb.wants_report && options.results.columns.empty();
+  const Fit result = run(summary, options);
+  options.results.diagnostics = true;
+  options.results.columns.clear();
+  if (verb.wants_report) verb.for_report = result.diagnostics ? result : run(summary, options);
+  return verb.answer(result);
 }
 
 void define_fit(Verb& verb) {
   const auto options = std::make_shared<FitOptions>();
   verb.description = "Learn the prior from the groups, and give each an estimate and an interval";
   verb.examples = kExamples;
+  verb.gives_model = verb.gives_report = true;
   group_flags(verb);
   estimate_flags(verb);
   learning_flags(verb, *options);
   verb.run = [&verb, options](Input& input) {
     complete(*options, verb);
-    verb.data.log_marginal = verb.wants_model;
-    return verb.answer(fit(summary_for(*options, verb, input), *options));
+    verb.data.log_marginal = verb.wants_model || verb.wants_report;
+    return reported(verb, *options, summary_for(*options, verb, input), fit);
   };
+}
+
+void define_rank(Verb& verb) {
+  define_fit(verb);
+  verb.description = "Fit, and give each group its expected rank, a rank interval and its chance of the top";
+  verb.examples =
+      "Example:\n  conjugo rank hospitals.csv --family binomial --by hospital --value deaths --trials cases --top 3";
+  verb.results.ranks = true;
+  verb.heading("The results");
+  verb.flag("top", &verb.results.top, "K", "p_top is the chance of being among this many largest; 1 if left out");
 }
 
 void define_check(Verb& verb) {
@@ -137,6 +94,7 @@ void define_update(Verb& verb) {
   const auto options = std::make_shared<UpdateOptions>();
   verb.description = "Give each group its posterior under a prior that you name";
   verb.examples = kUpdateExamples;
+  verb.gives_model = verb.gives_report = true;
   group_flags(verb);
   estimate_flags(verb);
   verb.flag("predictive", &options->predictive, "", "Add the mean and interval of a new row");
@@ -145,11 +103,12 @@ void define_update(Verb& verb) {
   verb.flag("leave-one-out", &options->leave_one_out, "",
             "One line for each row: its group without it, and how well that predicts it");
   verb.flag("information", &options->information, "", "Add the information that the prior contributed");
+  verb.flag("conflict", &verb.results.conflict, "", "Add the chance, under the prior, of data as far out");
   prior_flags(verb);
   covariate_flags(verb);
   verb.run = [&verb, options](Input& input) {
     complete(*options, verb);
-    return verb.answer(update(summary_for(*options, verb, input), *options));
+    return reported(verb, *options, summary_for(*options, verb, input), update);
   };
 }
 
@@ -177,7 +136,7 @@ void define_project(Verb& verb) {
       "Examples:\n  conjugo project draws.csv --family binomial --value p --model prior.json\n  conjugo project "
       "--family poisson --density 'exp(-2*log(x)^2)/x' --model prior.json";
   verb.gives_model = true;
-  value_flags(verb, Flag::kOptional);
+  value_flags(verb, Flag::kRequired, Flag::kOptional);
   verb.flag("density", density.get(), "FORMULA", "In the place of draws: a formula in x, which need not be normalised");
   verb.threads_flag();
   verb.heading("The prior");
@@ -199,6 +158,7 @@ void define_project(Verb& verb) {
 
 std::span<const Verb::Entry> group_verbs() {
   static constexpr auto kVerbs = std::to_array<Verb::Entry>({{"fit", define_fit},
+                                                             {"rank", define_rank},
                                                              {"check", define_check},
                                                              {"update", define_update},
                                                              {"risk", define_risk},

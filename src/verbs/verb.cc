@@ -64,14 +64,22 @@ Answer Verb::answer(Fit fit) const {
   return {std::move(fit.groups),
           std::move(fit.account),
           std::move(fit.notices),
-          wants_model ? fit.model.to_json() : "",
+          wants_model && gives_model ? fit.model.to_json() : "",
           true,
           std::move(fit.first_rows)};
 }
 
+Answer Verb::answer_for(Input& input) {
+  Answer result = run(input);
+  result.notices.insert(result.notices.begin(), input.notices.begin(), input.notices.end());
+  if (for_report) for_report->notices = result.notices;
+  return result;
+}
+
 std::vector<Verb::Entry> all_verbs() {
   std::vector<Verb::Entry> entries;
-  for (const auto part : {group_verbs(), query_verbs()}) entries.insert(entries.end(), part.begin(), part.end());
+  for (const auto part : {group_verbs(), decision_verbs(), query_verbs()})
+    entries.insert(entries.end(), part.begin(), part.end());
   return entries;
 }
 

@@ -36,6 +36,8 @@ class Input {
 
   // With no columns to read, no table is.
   virtual Rows rows(const std::vector<std::string>& columns, const std::vector<std::string>& by, int threads) = 0;
+
+  std::vector<std::string> notices;  // what reading left out or assumed
 };
 
 // Its flags point into it, so it stays where it is made.
@@ -55,6 +57,7 @@ struct Verb {
   std::string_view examples;  // of the command line
   bool reads_table = false;
   bool gives_model = false;
+  bool gives_report = false;
   std::vector<Flag> flags;
   std::function<Answer(Input&)> run;
 
@@ -65,6 +68,8 @@ struct Verb {
   std::string prior;
   std::string prior_model;
   bool wants_model = false;
+  bool wants_report = false;
+  std::optional<Fit> for_report;  // once it has run
 
   // Later flags go under this heading of the help.
   void heading(std::string_view text) { heading_ = text; }
@@ -81,6 +86,9 @@ struct Verb {
 
   Answer answer(Fit fit) const;
 
+  // Runs it, and adds the input's notices.
+  Answer answer_for(Input& input);
+
  private:
   std::string_view heading_ = "The data";
 };
@@ -89,6 +97,7 @@ struct Verb {
 std::optional<OwnFamily> family_in_file(const std::string& name);
 
 std::span<const Verb::Entry> group_verbs();
+std::span<const Verb::Entry> decision_verbs();
 std::span<const Verb::Entry> query_verbs();
 std::vector<Verb::Entry> all_verbs();
 

@@ -41,6 +41,17 @@ def is_result(name):
         "next",
         "information",
         "divergence",
+        "p",
+        "lfsr",
+        "flagged",
+        "rank",
+        "difference",
+        "ratio",
+        "angle",
+        "distance",
+        "expected",
+        "draw",
+        "weight",
     ] and not name.endswith("_group")
 
 

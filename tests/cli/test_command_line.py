@@ -33,7 +33,7 @@ def on_terminal(*arguments):
     [
         ("poison", dict(value="cases"), "Did you mean 'poisson'?"),
         ("poisson", dict(value="case"), "table.csv: there is no column 'case'. Did you mean 'cases'?"),
-        ("poisson", dict(value="cases", by="Site"), "Did you mean 'site'?"),
+        ("poisson", dict(value="cases", by="Sites"), "Did you mean 'site'?"),
         ("poisson", dict(value="cases", method="bays"), "Did you mean 'bayes'?"),
         ("poisson", dict(value="cases", columns="estimates"), "Did you mean 'estimate'?"),
         ("poisson", dict(value="cases,years"), "takes 1 column"),

@@ -1,7 +1,9 @@
 """What makes it a Python package: help, types, pickles, threads, interrupts and the command."""
 
 import doctest
+import html
 import inspect
+import json
 import pickle
 import re
 import subprocess
@@ -42,7 +44,7 @@ def test_each_verb_is_there_with_each_flag_typed_and_documented(verb):
     assert all(f"\n{keyword}\n" in function.__doc__ for keyword in keywords)
 
 
-FILE_FLAGS = ["format", "output", "help"]
+FILE_FLAGS = ["format", "encoding", "decimal", "sheet", "output", "help"]
 
 
 def test_the_families_are_the_commands():
@@ -139,3 +141,18 @@ def test_the_packages_command_is_the_command():
 def test_the_versions_agree():
     assert f'\nversion = "{conjugo.__version__}"' in (ROOT / "pyproject.toml").read_text()
     assert f"\nVersion: {conjugo.__version__}\n" in (ROOT / "r/DESCRIPTION").read_text()
+
+
+def test_plot_shows_the_reports_charts():
+    rows = {"y": np.array(SITES["y"]), "e": SITES["e"]}
+    fit = conjugo.fit(rows, columns="estimate", report="report.html", **RATES)
+    plot = fit.plot()
+    page = json.loads(re.search('application/json">(.*?)</script>', Path("report.html").read_text())[1])
+    assert plot.specifications == {chart["name"]: chart["specification"] for chart in page["charts"]}
+    assert html.unescape(re.search('srcdoc="(.*?)"', plot._repr_html_(), re.DOTALL)[1]) == plot.html
+    assert repr(fit.plot("funnel")) == "Plot(funnel)"
+    with pytest.raises(ValueError, match="pickling"):
+        pickle.loads(pickle.dumps(fit)).plot()
+    rows["y"] += 1
+    with pytest.raises(ValueError, match="has changed"):
+        fit.plot()

@@ -43,6 +43,11 @@ test_that("a formula's terms are lm's, and equal errors give its coefficients", 
   expect_equal(logLik(ours), logLik(lm(formula, cars)), ignore_attr = "nall", tolerance = 1e-8)
 })
 
+test_that("a factor's baseline is its first level", {
+  found <- suppressMessages(fit(breaks ~ tension, warpbreaks, family = "poisson"))
+  expect_named(coef(found), names(coef(lm(breaks ~ tension, warpbreaks))))
+})
+
 test_that("labels keep their type", {
   codes <- match(sites$site, unique(sites$site))
   latin <- iconv(paste0("\u00e9", codes), "UTF-8", "latin1")
@@ -124,6 +129,39 @@ test_that("the other verbs answer", {
   expect_equal(glm_identity(rows, family = "normal", value = "y", fitted = "a", other = "b")$remainder, 0)
   risks <- risk(rows, family = "normal", value = "y", precision = 1, prior = c(mean = 0, sd = 1))$table
   expect_equal(risks$risk[risks$estimator == "mode"][1], 1 / 6)
+})
+
+test_that("decisions follow from the gamma posterior", {
+  given <- list(family = "poisson", by = "site", value = "cases", exposure = "years", prior = c(shape = 3, rate = 2))
+  shape <- 3 + rowsum(sites$cases, sites$site, reorder = FALSE)[, 1]
+  rate <- 2 + rowsum(sites$years, sites$site, reorder = FALSE)[, 1]
+  next_year <- do.call(predict, c(list(sites), given, next_precision = 1, above = 2))
+  expect_equal(next_year$next_upper, unname(qnbinom(0.975, shape, mu = shape / rate)))
+  expect_equal(next_year$p_above, unname(pgamma(2, shape, rate, lower.tail = FALSE)))
+  pair <- do.call(compare, c(list(sites), given, list(groups = factor(c("north", "west")))))$table
+  expect_equal(pair$p_greater[1], pbeta(rate[[4]] / (rate[[1]] + rate[[4]]), shape[[4]], shape[[1]]), tolerance = 0.01)
+  expect_equal(power(prior = "strength=0", family = "normal", size = 9, sd = 1, above = 0, truths = 0)$table$p_success, 0.05)
+})
+
+test_that("a fit predicts its own groups and new ones", {
+  found <- fit(cases ~ x + offset(log(years)) + (1 | site), sites, family = "poisson")
+  expect_equal(predict(found)$upper, found$groups$upper)
+  new <- predict(found, data.frame(site = "new", x = c(0.5), years = 3))
+  expect_equal(new$next_mean, 3 * new$estimate)
+  expect_equal(sum(rank(cases ~ (1 | site), sites, family = "poisson")$groups$rank), 21)
+})
+
+test_that("what is masked still works", {
+  expect_equal(rank(c(3, 1, 1), ties.method = "min"), c(3, 1, 1))
+  expect_equal(power(0.5)$linkfun(4), 2)
+})
+
+test_that("plot writes the charts", {
+  drawn <- plot(rates(columns = "estimate"), c("funnel", "prior"))
+  expect_named(drawn, c("funnel", "prior"))
+  expect_match(drawn$funnel, '"group":"north"', fixed = TRUE)
+  expect_gt(file.size(attr(drawn, "file")), 5e5)
+  expect_error(plot(rates(), "rose"), "no chart 'rose'")
 })
 
 test_that("every option is in the help", {

@@ -1,0 +1,24 @@
+// The result columns that thresholds and ranks add to a table of estimates.
+#pragma once
+
+#include "conjugo/conjugo.h"
+#include "fit/whole_fit.h"
+
+namespace conjugo {
+
+bool asks_for_decisions(const ResultOptions& options);
+bool is_decision_column(std::string_view name);
+
+// Throws InputError for a question that the family's parameter cannot answer.
+void validate_decisions(const ResultOptions& options, const Design& design);
+
+// Throws InputError, with `what` needs an order, unless the parameter lies along a line.
+void require_order(const Family& family, std::string_view what);
+
+// Those that the options ask for.
+void add_decisions(const WholeFit& fit, const ResultOptions& options, Table& table);
+
+// A line of plain words for each.
+std::string account_of_decisions(const ResultOptions& options, const Table& table);
+
+}  // namespace conjugo
