@@ -1,6 +1,6 @@
 """Times conjugo beside its peers, in one run, and prints Markdown tables.
 
-./dev bench [memory] [files] [extensions] [others] [targets] [laws[:C++|Python|R[:NAME,...]]] [small]
+./dev bench [memory] [files] [extensions] [others] [targets] [laws[:C++|Python|R[:NAME,...]]] [small] [decisions]
 """
 
 from __future__ import annotations
@@ -20,6 +20,7 @@ from typing import Any
 
 import baseline
 import conjugo
+import decisions
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -260,7 +261,7 @@ def print_table(header: list[str], rows: Iterator[str]) -> None:
 
 def main() -> None:
     warnings.simplefilter("ignore", conjugo.Notice)
-    parts = sys.argv[1:] or ["memory", "files", "extensions", "others", "targets", "laws", "small"]
+    parts = sys.argv[1:] or ["memory", "files", "extensions", "others", "targets", "laws", "small", "decisions"]
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         for part in parts:
@@ -275,6 +276,8 @@ def main() -> None:
                     )
             elif part == "small":
                 print_table(["Job", "Peer", "conjugo, ms", "Peer, ms", "Ratio"], time_small())
+            elif part == "decisions":
+                print_table(["Job", "Peer", "conjugo, ms", "Peer, ms", "Ratio"], decisions.rows(target_jobs(), folder))
             elif part.startswith("laws"):
                 _, interface, names = (part + "::").split(":")[:3]
                 timer = laws.interfaces(folder)[interface or "Python"]

@@ -16,6 +16,7 @@ struct Component {
   double weight = 1;
   std::vector<double> centre;
   double strength = 0;
+  std::vector<double> spread;  // of the centre, in a fitted mixture of vectors
 };
 
 // An inverse gamma prior on each group's own variance. The strength then counts rows.

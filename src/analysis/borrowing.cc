@@ -53,7 +53,6 @@ class Laws {
   }
 
   Mixtures all() const { return {block_.block(0), members_}; }
-  Mixtures alone(std::size_t component) const { return {block_.block(0).from(Mixtures::kColumns * component)}; }
 
  private:
   Blocks block_;
@@ -81,8 +80,9 @@ class Projector {
     return {{centre}, link_variance(family_, centre, 1) / std::max(variance, 1e-30 * mean * mean + kTiny)};
   }
 
-  // One round of EM, in which each component takes a Newton step towards the projection of its share.
-  void improve(std::vector<PriorNode>& components) {
+  // One round of EM, in which each component takes a Newton step towards the projection of its share. Gives the
+  // mean log likelihood before it.
+  double improve(std::vector<PriorNode>& components) {
     std::vector<Cells> shares;
     for (const auto& [prior, weight] : components) {
       const Out priors = scratch_.view(Grid::kSize);
@@ -92,7 +92,7 @@ class Projector {
       family_.row_terms({priors, true}, points_.block(0), terms(shares.size()));
       shares.emplace_back(std::log(weight) + cells_of(terms(shares.size()), kTermValue));
     }
-    to_shares(shares);
+    const double likelihood = (grid_.weights * to_shares(shares)).sum();
     for (std::size_t c = 0; c < components.size(); ++c) {
       auto& [prior, weight] = components[c];
       const Cells weights = shares[c] * grid_.weights;
@@ -103,6 +103,7 @@ class Projector {
       prior.centre[0] += std::clamp(sum(kU) / std::max(-sum(kUU), std::abs(sum(kU)) / reach + kTiny), -reach, reach);
       prior.strength *= std::exp(std::clamp(sum(kS) / std::max(-sum(kSS), weight / 2), -1.0, 1.0));
     }
+    return likelihood;
   }
 
  private:
@@ -137,7 +138,11 @@ Borrowed borrowed_from(const WholeFit& fit, std::size_t most_components) {
     const double share = std::min(2 * unexplained.sum(), components.empty() ? 1 : 0.3);
     for (PriorNode& component : components) component.weight *= 1 - share;
     components.push_back({projector.start_from(unexplained), share});
-    for (int round = 0; round < (components.size() == 1 ? 30 : 150); ++round) projector.improve(components);
+    double last = -kInfinity;
+    for (int round = 0; round < 300; ++round) {
+      const double likelihood = projector.improve(components);
+      if (std::abs(likelihood - std::exchange(last, likelihood)) < (components.size() == 1 ? 1e-12 : 2e-6)) break;
+    }
     const Cells log_ratio = log_target - grid.log_density(*law, Laws(family, components).all());
     if (const double divergence = std::max((grid.weights * log_ratio).sum(), 0.0); divergence < best.divergence)
       best = {components, divergence};
@@ -151,27 +156,32 @@ Borrowed borrowed_from(const WholeFit& fit, std::size_t most_components) {
 // mean, less the variance of the scores. The mean over the mixture is taken a component at a time.
 double effective_size(const ScalarFamily& family, const std::vector<PriorNode>& components) {
   const std::unique_ptr<Law> law = family.info().posterior_law({});
-  const Laws laws(family, components);
-  double size = 0;
+  std::vector<Laws> alone;
+  alone.reserve(components.size());
+  for (const PriorNode& component : components) alone.emplace_back(family, std::vector{PriorNode{component.prior, 1}});
+  double information = 0;
+  double unit = 0;
   for (std::size_t own = 0; own < components.size(); ++own) {
-    const Grid grid(family, *law, laws.alone(own));
+    const Grid grid(family, *law, alone[own].all());
     std::vector<Cells> shares;
     std::vector<Cells> scores;
     for (const auto& [prior, weight] : components) {
-      shares.emplace_back(std::log(weight) + grid.log_density(*law, laws.alone(shares.size())));
+      shares.emplace_back(std::log(weight) + grid.log_density(*law, alone[shares.size()].all()));
       scores.emplace_back(prior.strength * (family.unlink(prior.centre)[0] - grid.x));
     }
     to_shares(shares);
-    const Cells unit = grid.x.unaryExpr([&](double x) { return family.maps().metric(x); });
+    const double variance =
+        (grid.weights * grid.x.unaryExpr([&](double x) { return 1 / family.maps().metric(x); })).sum();
     // Each pair is counted under the narrower law of the two, whose grid resolves both.
     Cells lost = Cells::Zero(Grid::kSize);
     for (std::size_t c = 0; c < components.size(); ++c) {
       if (std::pair(components[c].prior.strength, c) < std::pair(components[own].prior.strength, own))
         lost += shares[c] * (scores[c] - scores[own]).square();
     }
-    size += components[own].weight * (components[own].prior.strength - (grid.weights * lost * unit).sum());
+    information += components[own].weight * (components[own].prior.strength * variance - (grid.weights * lost).sum());
+    unit += components[own].weight * variance;
   }
-  return size;
+  return information / unit;
 }
 
 }  // namespace conjugo

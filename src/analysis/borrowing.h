@@ -13,8 +13,8 @@ struct Borrowed {
 // The mixture of at most so many components that loses least information. The fit has no covariates.
 Borrowed borrowed_from(const WholeFit& fit, std::size_t most_components);
 
-// The expected local-information ratio of Neuenschwander and others (2020), on the canonical link's scale. It is a
-// conjugate law's strength, and data add their size to it on average.
+// The size of data that holds as much Fisher information as the prior does, both on the canonical link's scale and
+// averaged over the prior. For one conjugate law it is the strength.
 double effective_size(const ScalarFamily& family, const std::vector<PriorNode>& components);
 
 }  // namespace conjugo

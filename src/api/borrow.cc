@@ -20,7 +20,7 @@ constexpr int kMostBorrowed = 4;
 Table table_of(const Model& model, std::size_t from_history) {
   TextColumn parts;
   std::array<Point, 3> cells;
-  for (const auto& [weight, centre, strength] : model.components) {
+  for (const auto& [weight, centre, strength, spread] : model.components) {
     parts.append(cells[0].size() < from_history ? "history" : "vague");
     cells[0].push_back(weight);
     cells[1].push_back(centre[0]);
@@ -89,7 +89,7 @@ Component merged(const std::vector<Component>& components, const Family& family)
   double mean = 0;
   double variance = 0;
   for (const Component& one : components) mean += one.weight * one.centre[0];
-  for (const auto& [weight, centre, strength] : components)
+  for (const auto& [weight, centre, strength, spread] : components)
     variance += weight * (1 / (strength * family.maps().metric(centre[0])) + std::pow(centre[0] - mean, 2));
   return {1, {mean}, 1 / (variance * family.maps().metric(mean))};
 }

@@ -180,6 +180,23 @@ void set_scalar_prior(const Model& model, const Covariates& covariates, const Ma
   learned.members = {{{learned.mode, 1}}};
 }
 
+// One row says nothing of a group's spread, so each keeps that of the prior.
+std::shared_ptr<const GroupTable> with_one_row_each(const Family& family, const GroupTable& table) {
+  const std::size_t groups = table.states.rows();
+  const auto single = std::make_shared<GroupTable>(Blocks(table.states.width(), groups), Blocks(kLedgerWidth, groups),
+                                                   Blocks(table.carried.width(), groups));
+  for (std::size_t i = 0; i < groups; ++i) {
+    for (std::size_t j = 0; j < kLedgerWidth; ++j) single->ledger.at(i, j) = j == kRowsColumn ? 1 : 0;
+    single->carried.copy_row(i, table.carried, i);
+  }
+  std::array<BlockColumn, 2> cells;
+  cells[0].fill(family.unlink(std::array{0.0})[0]);
+  cells[1].fill(1);
+  for (std::size_t b = 0; b < single->states.blocks(); ++b)
+    family.lift_points({cells[0].data(), single->states.block(b).rows}, cells[1].data(), single->states.block(b));
+  return single;
+}
+
 double precision_under(const Model& model, const Design& design) {
   if (design.precision_mode != PrecisionMode::kEstimated) return design.common_precision;
   if (!model.precision) throw InputError("the model holds no precision for these rows. Give it as for the fit.");
@@ -216,6 +233,10 @@ WholeFit whole_fit_of(const Model& model, const Accumulator& data) {
       design_for({.base = model.base == data.design().family->info().bases[0].name ? "" : model.base}, data.design()),
       data.groups(), model.dispersion};
   const Family& family = *given.design.family;
+  if (model.spreads && given.design.unobserved) {
+    given.design.keyed = true;
+    given.table = with_one_row_each(family, *given.table);
+  }
   if (model.spreads && !has_spreads(given.design))
     throw InputError(
         "the model gives each group a spread of its own, so it needs unweighted replicate rows and no precision.");
@@ -266,6 +287,7 @@ WholeFit uncertain_fit_of(const Model& model, const Accumulator& data) {
   Learned& learned = fit.learned;
   const std::size_t size = learned.mode.centre.size();
   const bool by_component = family.scalar() == nullptr && learned.mixture.size() > 1;
+  const std::size_t spread = family.scalar() != nullptr ? size * size : family.info().has_radius() ? 1 : size;
   learned.members.clear();
   learned.component_of_member.clear();
   if (family.scalar() == nullptr && !by_component) learned.mixture.clear();
@@ -278,7 +300,6 @@ WholeFit uncertain_fit_of(const Model& model, const Accumulator& data) {
       prior.centre[0] = std::clamp(prior.centre[0], -200.0, 200.0);  // a share may round to 1
     if (node.precision && fit.design.precision_mode == PrecisionMode::kEstimated) prior.precision = *node.precision;
     if (family.scalar() != nullptr) prior.centre.insert(prior.centre.end(), node.terms.begin(), node.terms.end());
-    const std::size_t spread = family.scalar() != nullptr ? size * size : family.info().has_radius() ? 1 : size;
     if (prior.centre.size() != size || !to_vector(prior.centre).allFinite() ||
         (!prior.spread.empty() && prior.spread.size() != spread) ||
         !(node.prior.weight >= 0 && prior.strength > 0 && prior.precision > 0) ||
@@ -294,6 +315,7 @@ WholeFit uncertain_fit_of(const Model& model, const Accumulator& data) {
   }
   for (std::size_t c = 0; by_component && c < learned.mixture.size(); ++c) {
     if (std::ranges::count(learned.component_of_member, c) == 0) throw InputError(kNotAFit);
+    if (model.components[c].spread.size() == spread) learned.mixture[c].prior.spread = model.components[c].spread;
   }
   return fit;
 }

@@ -74,7 +74,7 @@ Point fit_as_groups(const LawDefinition& law, const Array& x, double precision) 
     for (std::size_t i = 0; i < x.rows(); ++i) (*cells)[i] = x.row(i)[j];
     table.columns.push_back({data.value.emplace_back(fmt::format("x{}", j)), Numbers(*cells), cells});
   }
-  auto [weight, centre, strength] =
+  auto [weight, centre, strength, spread] =
       fit(table.stream(), data, {.method = "ml", .results = {.columns = {"n"}}}).model.components[0];
   if (info.predictive.law == law.name) return info.predictive.parameters(centre[0], strength, precision);
   if (info.link == Link::kSimplex) {

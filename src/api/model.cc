@@ -19,9 +19,11 @@ constexpr int kFormat = 1;
 Json point_json(const std::vector<double>& point) { return point.size() == 1 ? json_number(point[0]) : Json(point); }
 
 Json to_json(const Component& component) {
-  return {{"weight", component.weight},
-          {"centre", point_json(component.centre)},
-          {"strength", json_number(component.strength)}};
+  Json json{{"weight", component.weight},
+            {"centre", point_json(component.centre)},
+            {"strength", json_number(component.strength)}};
+  if (!component.spread.empty()) json["spread"] = component.spread;
+  return json;
 }
 
 double from_number(const Json& x) {
@@ -46,7 +48,8 @@ Json to_json(const Coefficient& one) {
 }
 
 Component read_component(const Json& entry) {
-  return {entry.value("weight", 1.0), read_point(entry.at("centre")), from_number(entry.at("strength"))};
+  return {entry.value("weight", 1.0), read_point(entry.at("centre")), from_number(entry.at("strength")),
+          entry.value("spread", Point())};
 }
 
 void read_extensions(const Json& json, Model& model) {

@@ -166,9 +166,12 @@ Table Results::finish(double precision) const {
 }
 
 Table estimates_of(const WholeFit& fit, const ResultOptions& options) {
-  if (!options.columns.empty() && std::ranges::all_of(options.columns, is_decision_column)) return {};
   Results results(options.columns, {}, fit.design, *fit.table);
-  const auto estimate_states = [&](EstimateColumns columns) { fit.estimate(interval_options(options), columns); };
+  const auto estimate_states = [&](EstimateColumns columns) {
+    const std::array wanted{columns.estimate, columns.sd,     columns.lower,
+                            columns.upper,    columns.radius, columns.shrinkage};
+    if (std::ranges::count(wanted, nullptr) < std::ssize(wanted)) fit.estimate(interval_options(options), columns);
+  };
   if (fit.state_of_group) {
     results.through_distinct(*fit.groups.states, *fit.state_of_group, estimate_states);
   } else {
@@ -233,7 +236,10 @@ Model to_model(const Accumulator& data, const GroupTable& table, const Learned& 
               .adm_information = learned.adm_information};
   if (design.row_precision.column.empty()) model.precision = learned.mode.precision * design.row_precision.constant;
   if (!learned.mixture.empty()) model.components.clear();
-  for (const auto& [prior, weight] : learned.mixture) model.components.push_back(to_component(design, prior, weight));
+  for (const auto& [prior, weight] : learned.mixture) {
+    model.components.push_back(to_component(design, prior, weight));
+    if (design.family->scalar() == nullptr) model.components.back().spread = prior.spread;
+  }
   for (std::size_t member = 0; member < learned.members.size(); ++member) {
     for (const auto& [prior, weight] : learned.members[member]) {
       model.nodes.push_back({member, to_component(design, prior, weight),

@@ -64,7 +64,10 @@ class Coordinate {
   Chart shrinkage() const {
     constexpr std::size_t kMostLines = 150;
     Json rows = Json::array();
-    for (const std::size_t i : evenly(view_.in_order(raws_), kMostLines)) {
+    // Of very many, the few wildest would set the scale.
+    const std::vector<std::size_t> order = view_.in_order(raws_);
+    const auto wild = std::ssize(order) / 1000;
+    for (const std::size_t i : evenly({order.begin() + wild, order.end() - wild}, kMostLines)) {
       for (const auto& [stage, value] : {std::pair("Raw", raws_[i]), std::pair("Estimate", estimates_[i])})
         rows.emplace_back(row_of(i)).update({{"line", i}, {"stage", stage}, {"value", value}});
     }
@@ -92,7 +95,7 @@ class Coordinate {
     const bool is_binned = shown.size() > kMostPoints;
     Json x = measured("size", "Size: how much data the group has");
     x["scale"] = {{"type", "log"}, {"nice", false}, {"padding", 10}};
-    x["axis"] = {{"tickCount", 5}};
+    x["axis"] = {{"tickCount", 5}, {"grid", false}};
     const Json tips = tooltip({"raw", "estimate", "size"});
     std::vector<Json> layers{layer({{"type", "point"}, {"color", kRawColour}, {"strokeWidth", 1}, {"opacity", 0.6}},
                                    {{"x", x}, {"y", axis("raw")}, {"tooltip", tips}}),
@@ -102,7 +105,7 @@ class Coordinate {
       const Json shade{{"field", "groups"},
                        {"type", "quantitative"},
                        {"legend", nullptr},
-                       {"scale", {{"type", "log"}, {"range", {"#e3edf7", "#0b3c68"}}}}};
+                       {"scale", {{"type", "log"}, {"range", {"#dfe3e8", "#39424e"}}}}};
       layers[0] = layer("rect",
                         {{"x", x},
                          {"x2", {{"field", "size2"}}},
@@ -191,8 +194,13 @@ class Coordinate {
     const std::string& units = view_.fit.model.units;
     Json result = measured(field, units.empty() ? "Value" : "Direction, in " + units);
     result["axis"] = {{"tickCount", 6}};
-    if (const double period = view_.diagnostics.period; period > 0)
+    if (const double period = view_.diagnostics.period; period > 0) {
       result["axis"]["labelExpr"] = fmt::format("format((datum.value % {0} + {0}) % {0}, '.4~g')", period);
+      // Round ticks stay round past a whole turn only if they divide it.
+      const bool is_wide = estimates_[order_.back()] - estimates_[order_.front()] > period / 6;
+      for (int tick = -8; is_wide && tick <= 16; ++tick) result["axis"]["values"].push_back(tick * period / 8);
+      if (is_wide) result["axis"].erase("tickCount");
+    }
     return result;
   }
 
@@ -220,9 +228,7 @@ class Coordinate {
   }
 
   std::string sample_note(std::size_t most) const {
-    return order_.size() <= most
-               ? ""
-               : fmt::format(" {} of the groups are shown, evenly spaced from the highest to the lowest.", most);
+    return order_.size() <= most ? "" : fmt::format(" {} of the groups are shown, evenly spaced in order.", most);
   }
 
   Chart chart(const std::string& name, const std::string& title, std::string caption, std::string specification) const {

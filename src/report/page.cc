@@ -72,9 +72,9 @@ Sentences how_far_to_trust(const View& view) {
         "many.");
   } else {
     text.push_back(
-        fmt::format("About {0:g} of every 100 intervals should hold their group's true value. They allow for how "
-                    "little {1} can show of what the groups have in common.",
-                    percent, count_of(model.groups, "group")));
+        fmt::format("About {:g} of every 100 intervals should hold their group's true value. They allow for the doubt "
+                    "about what the groups have in common.",
+                    percent));
   }
   if (const auto count = std::ssize(view.diagnostics.least_levels); count > 0) {
     const double share = share_inside(view.diagnostics, model.level);
@@ -166,12 +166,11 @@ std::string charts_page(const std::vector<Chart>& charts) { return page_of({{"ch
 
 std::string report_page(const Fit& fit) {
   const View view(fit);
-  const Json sections =
-      Json::array({{{"title", "What was fitted"}, {"text", what_was_fitted(view)}},
-                   {{"title", "What was chosen automatically"}, {"text", what_was_chosen(fit.model)}},
-                   {{"title", "What was skipped, and other notes"},
-                    {"text", fit.notices.empty() ? Sentences{"Nothing: every row was used."} : fit.notices}},
-                   {{"title", "How far to trust it"}, {"text", how_far_to_trust(view)}}});
+  const Sentences skipped = fit.notices.empty() ? Sentences{"Nothing: every row was used."} : fit.notices;
+  const Json sections = Json::array({{{"title", "What was fitted"}, {"text", what_was_fitted(view)}},
+                                     {{"title", "How far to trust it"}, {"text", how_far_to_trust(view)}},
+                                     {{"title", "What was chosen automatically"}, {"text", what_was_chosen(fit.model)}},
+                                     {{"title", "What was skipped, and other notes"}, {"text", skipped}}});
   return page_of(
       {{"title", fmt::format("Estimates of {} for {}", view.diagnostics.value, count_of(fit.model.groups, "group"))},
        {"sections", sections},

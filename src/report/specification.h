@@ -7,7 +7,7 @@
 namespace conjugo {
 
 inline constexpr const char* kEstimateColour = "#1f6fb2";
-inline constexpr const char* kRawColour = "#8a8f98";
+inline constexpr const char* kRawColour = "#6b717c";
 inline constexpr const char* kPriorColour = "#d9730d";
 
 // A field of numbers, whose axis need not reach zero.

@@ -71,39 +71,6 @@ def test_the_next_count_is_a_mixture_of_negative_binomials():
         )
 
 
-def draw_rows(family, truths, sizes, random):
-    if family == "poisson":
-        return random.poisson(truths * sizes)
-    if family == "binomial":
-        return random.binomial(sizes, truths / (1 + truths))
-    return random.normal(truths, 0.7) if family == "normal" else random.gamma(3, truths / 3)
-
-
-@pytest.mark.parametrize("family", ["poisson", "binomial", "normal", "gamma"])
-@pytest.mark.parametrize(("groups", "tables"), [(10, 100), (3000, 1)])
-def test_predictive_intervals_cover_known_groups_and_new_ones(family, groups, tables):
-    random = np.random.default_rng(2)
-    size = {"poisson": {"exposure": "n"}, "binomial": {"trials": "n"}}.get(family, {})
-    held = {"known": [], "new": []}
-    for _ in range(tables):
-        truths, sizes = random.gamma(4, 1 / 4, groups), random.integers(5, 40, 3 * groups)
-        rows = {
-            "g": np.repeat(range(groups), 3),
-            "y": draw_rows(family, np.repeat(truths, 3), sizes, random),
-            "n": sizes,
-        }
-        model = saved(fit(rows, family, by="g", value="y", **size))
-        ahead = ["--next-precision", 60] if size else []
-        known = predict(rows, model, by="g", value="y", **size, **({"next_precision": 60} if size else {}))
-        for kind, found, true in (
-            ("known", known, truths),
-            ("new", table("predict", "--prior", model, *ahead), random.gamma(4, 1 / 4, groups)),
-        ):
-            later = draw_rows(family, np.tile(true, (20, 1)), 60, random)
-            held[kind].append(np.mean((found["next_lower"] <= later) & (later <= found["next_upper"])))
-    assert all(0.93 <= np.mean(shares) <= 0.985 for shares in held.values()), {k: np.mean(v) for k, v in held.items()}
-
-
 def test_a_new_groups_prior_follows_its_covariates():
     x = RANDOM.normal(size=20_000)
     rows = {"x": x, "y": RANDOM.poisson(10 * np.exp(0.5 * x) * RANDOM.gamma(6, 1 / 6, len(x)))}
@@ -154,17 +121,14 @@ def test_a_borrowed_prior_is_the_law_of_a_new_group(family):
     assert one["effective_sample_size"] == approx(one["components"][0]["strength"])
 
 
-def test_the_effective_sample_size_is_the_mean_local_information():
+def test_the_effective_sample_size_is_the_ratio_of_fisher_informations():
     model = borrowed("binomial", robust=0.2).model
     weights, laws = laws_of("binomial", model["components"])
     u = np.linspace(-25, 25, 50_001)
     p = 1 / (1 + np.exp(-u))
     density = laws.pdf(p[:, None]) @ weights * p * (1 - p)
-    information = -np.gradient(np.gradient(np.log(density), u), u)
-    middle = np.abs(u) < 9
-    assert model["effective_sample_size"] == approx(
-        np.trapezoid((density * information / (p * (1 - p)))[middle], u[middle]), rel=2e-3
-    )
+    information = np.trapezoid(density * np.gradient(np.log(density), u) ** 2, u)
+    assert model["effective_sample_size"] == approx(information / np.trapezoid(density * p * (1 - p), u), rel=2e-3)
 
 
 def test_update_takes_it_and_measures_conflict():

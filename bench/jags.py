@@ -1,9 +1,13 @@
-"""The default beta-binomial model in JAGS, written from docs/method.md."""
+"""The default beta-binomial model in JAGS, written from docs/method.md. The tests use it too."""
 
 import subprocess
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
 
 MODEL = """model {
   for (i in 1:length(y)) {
@@ -17,7 +21,7 @@ MODEL = """model {
 }"""
 
 
-def draws(successes, trials, monitored, iterations, folder=Path()):
+def draws(successes: Array, trials: Array, monitored: list[str], iterations: int, folder: Path = Path()) -> Array:
     """A row for each monitored node."""
     pooled = (np.sum(successes) + 0.5) / (np.sum(trials) + 1)
     reference = max(np.exp(np.mean(np.log(trials))), 1 / (pooled * (1 - pooled)))
@@ -34,6 +38,6 @@ def draws(successes, trials, monitored, iterations, folder=Path()):
     return np.fromfile(folder / "CODAchain1.txt", sep=" ")[1::2].reshape(-1, iterations)
 
 
-def mean_and_error(values):
+def mean_and_error(values: Array) -> tuple[float, float]:
     """By the means of 50 batches."""
     return values.mean(), values.reshape(50, -1).mean(axis=1).std(ddof=1) / np.sqrt(50)
