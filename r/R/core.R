@@ -20,7 +20,8 @@ as_closure <- function(pointer) {
 # A function with these parameters, none with a default, which gives `body` the list of them.
 with_parameters <- function(parameters, body, defaults = list()) {
   made <- function() NULL
-  formals(made) <- c(stats::setNames(rep(alist(x = ), length(parameters)), parameters), defaults) # nolint: spaces_inside_linter.
+  required <- rep(as.list(formals(identity)), length(parameters))
+  formals(made) <- c(stats::setNames(required, parameters), defaults)
   names <- stats::setNames(nm = names(formals(made)))
   body(made) <- call("body", as.call(c(quote(list), lapply(names, as.name))))
   environment(made) <- list2env(list(body = body), parent = topenv())

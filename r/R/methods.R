@@ -77,7 +77,8 @@ line_of_row <- function(x) {
 
 augment.conjugo_fit <- function(x, ...) {
   if (is.null(x$data)) stop("the fit was of a stream, so it has no rows to add to.", call. = FALSE)
-  results <- x$groups[line_of_row(x), grep("^(estimate|sd|lower|upper|radius|shrinkage)", names(x$groups)), drop = FALSE]
+  added <- grep("^(estimate|sd|lower|upper|radius|shrinkage)", names(x$groups))
+  results <- x$groups[line_of_row(x), added[added > length(x$labels)], drop = FALSE]
   rows <- if (is.data.frame(x$data)) x$data else as.data.frame(x$data)
   rows[paste0(".", sub("^estimate", "fitted", names(results)))] <- results
   rows

@@ -43,7 +43,8 @@ spread_vectors <- function(request) {
 # A factor's baseline is its first level that is in use, as in lm().
 with_baselines <- function(request, verb) {
   covariates <- c(request$options[["covariates"]], request$options[["factors"]])
-  factors <- if (is.list(request$data)) Filter(is.factor, .subset(request$data, intersect(covariates, names(request$data))))
+  data <- if (is.list(request$data)) request$data
+  factors <- Filter(is.factor, .subset(data, intersect(covariates, names(data))))
   if (length(factors) > 0 && is.null(request$options[["baselines"]]) && "baselines" %in% names(verb_options(verb))) {
     first <- vapply(factors, \(column) levels(column)[which.max(tabulate(column, nlevels(column)) > 0)], "")
     request$options$baselines <- as.list(paste0(names(factors), "=", first))

@@ -5,7 +5,8 @@ test_that("laws agree with those that R can spell", {
   expect_equal(qstudentt(log(0.01), 1:4, 0, c(1, 2), log.p = TRUE), qt(0.01, 1:4) * c(1, 2))
   expect_equal(dvonmises(x, 1, 4, log = TRUE), 4 * cos(x - 1) - log(2 * pi * besselI(4, 0)))
   expect_equal(dbetabinomial(0:5, 5, 2, 6), choose(5, 0:5) * beta(2 + 0:5, 11 - 0:5) / beta(2, 6))
-  expect_equal(dmultinomial(rbind(c(1, 2, 0), c(0, 0, 3)), 3, c(0.2, 0.3, 0.5)), c(dmultinom(c(1, 2, 0), prob = c(2, 3, 5)), 0.125))
+  counts <- rbind(c(1, 2, 0), c(0, 0, 3))
+  expect_equal(dmultinomial(counts, 3, c(0.2, 0.3, 0.5)), apply(counts, 1, dmultinom, prob = c(2, 3, 5)))
   expect_equal(ppearson(q = 1, mean = 0, variance = 1, skewness = 0, kurtosis = 3), pnorm(1))
 })
 

@@ -4,10 +4,13 @@ sites <- data.frame(
   years = c(2, 1.5, 3, 4, 0.5, 2.5, 2, 1, 3, 4, 1, 2),
   x = rep(c(0.1, -1, 1.2, 0.3, -0.6, 0.8), 2)
 )
-rates <- function(data = sites, ...) fit(data, family = "poisson", by = "site", value = "cases", exposure = "years", ...)
+rates <- function(data = sites, ...) {
+  fit(data, family = "poisson", by = "site", value = "cases", exposure = "years", ...)
+}
 
 test_that("a given prior gives the gamma posterior", {
-  groups <- update(sites, cases ~ offset(log(years)) + (1 | site), family = poisson, prior = c(shape = 3, rate = 2))$groups
+  formula <- cases ~ offset(log(years)) + (1 | site)
+  groups <- update(sites, formula, family = poisson, prior = c(shape = 3, rate = 2))$groups
   shape <- 3 + rowsum(sites$cases, sites$site, reorder = FALSE)[, 1]
   rate <- 2 + rowsum(sites$years, sites$site, reorder = FALSE)[, 1]
   expect_equal(groups$site, names(shape))
@@ -51,7 +54,8 @@ test_that("a factor's baseline is its first level", {
 test_that("labels keep their type", {
   codes <- match(sites$site, unique(sites$site))
   latin <- iconv(paste0("\u00e9", codes), "UTF-8", "latin1")
-  for (labels in list(factor(sites$site), codes, codes / 2, as.Date("2020-01-01") + codes, latin, replace(codes, codes == 2, NA))) {
+  gaps <- replace(codes, codes == 2, NA)
+  for (labels in list(factor(sites$site), codes, codes / 2, as.Date("2020-01-01") + codes, latin, gaps)) {
     groups <- rates(transform(sites, site = labels))$groups
     expect_identical(groups$site, unique(labels))
     expect_equal(groups$estimate, rates()$groups$estimate)
@@ -99,7 +103,7 @@ test_that("the generics describe the fit", {
   expect_equal(fitted(found)[["south"]], found$groups$estimate[2])
   expect_equal(augment(found)$.fitted, unname(fitted(found)[sites$site]))
   expect_equal(tidy(found, "groups")$conf.low, found$groups$lower)
-  expect_equal(glance(found)[c("groups", "nobs", "hyperparameters")], data.frame(groups = 6, nobs = 12, hyperparameters = 3))
+  expect_equal(unlist(glance(found)[c("groups", "nobs", "hyperparameters")], use.names = FALSE), c(6, 12, 3))
   expect_output(print(found), "north")
   expect_output(print(summary(found)), "Coefficients")
 })
@@ -140,7 +144,8 @@ test_that("decisions follow from the gamma posterior", {
   expect_equal(next_year$p_above, unname(pgamma(2, shape, rate, lower.tail = FALSE)))
   pair <- do.call(compare, c(list(sites), given, list(groups = factor(c("north", "west")))))$table
   expect_equal(pair$p_greater[1], pbeta(rate[[4]] / (rate[[1]] + rate[[4]]), shape[[4]], shape[[1]]), tolerance = 0.01)
-  expect_equal(power(prior = "strength=0", family = "normal", size = 9, sd = 1, above = 0, truths = 0)$table$p_success, 0.05)
+  rule <- power(prior = "strength=0", family = "normal", size = 9, sd = 1, above = 0, truths = 0)
+  expect_equal(rule$table$p_success, 0.05)
 })
 
 test_that("a fit predicts its own groups and new ones", {
