@@ -114,12 +114,12 @@ struct ToPython {
     return items;
   }
   nb::object operator()(const Record& record) const {
-    const nb::dict fields;
+    nb::dict fields;
     for (const auto& [name, value] : record) fields[nb::cast(name)] = python::to_python(value);
     return fields;
   }
   nb::object operator()(const Table& table) const {
-    const nb::dict columns;
+    nb::dict columns;
     for (const Column& column : table.columns) columns[nb::cast(column.name)] = to_python(column);
     return columns;
   }

@@ -102,8 +102,10 @@ sexp column_of(const Column& column) {
 
 template <class Item, class Convert>
 sexp named_list(const std::vector<Item>& items, Convert convert) {
+  // NOLINTBEGIN(misc-const-correctness): cpp11 writes through proxies
   cpp11::writable::list list(std::ssize(items));
   cpp11::writable::strings names(std::ssize(items));
+  // NOLINTEND(misc-const-correctness)
   for (R_xlen_t i = 0; i < std::ssize(items); ++i) {
     list[i] = convert(items[i]);
     names[i] = items[i].name;

@@ -18,7 +18,8 @@ const PriorNode& node_at(const std::vector<const PriorNode*>& nodes, double shar
   double left = 0;
   for (const PriorNode* node : nodes) left += share * node->weight;
   for (const PriorNode* node : nodes) {
-    if ((left -= node->weight) < 0) return *node;
+    left -= node->weight;
+    if (left < 0) return *node;
   }
   return *nodes.back();
 }

@@ -16,7 +16,7 @@ void validate_decisions(const ResultOptions& options, const Design& design);
 void require_order(const Family& family, std::string_view what);
 
 // Those that the options ask for.
-void add_decisions(const WholeFit& fit, const ResultOptions& options, Table& table);
+void add_decisions(const WholeFit& given, const ResultOptions& options, Table& table);
 
 // A line of plain words for each.
 std::string account_of_decisions(const ResultOptions& options, const Table& table);

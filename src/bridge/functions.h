@@ -15,7 +15,7 @@ template <class T>
 struct As {};
 
 // Each throws InputError, with what it wanted, for a value of another kind.
-inline const Value& read(const Value& value, As<Value> /*type*/) { return value; }
+inline Value read(const Value& value, As<Value> /*type*/) { return value; }
 bool read(const Value& value, As<bool> /*type*/);
 double read(const Value& value, As<double> /*type*/);
 std::int64_t read(const Value& value, As<std::int64_t> /*type*/);

@@ -129,7 +129,7 @@ Record project_score(const Record& model, const Point& theta, std::optional<std:
 
 // A host's function of theta.
 template <class Give>
-Callable of_theta(Give give) {
+Callable of_theta(const Give& give) {
   return [give](const List& arguments) { return Value(give(only_argument<Point>(arguments))); };
 }
 

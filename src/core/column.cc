@@ -66,7 +66,7 @@ std::string_view ColumnView::spell(std::size_t row, std::string& spelling) const
   visit_numbers([&](auto cell) {
     if constexpr (std::is_floating_point_v<decltype(cell(row))> || std::is_same_v<decltype(cell(row)), bool>) {
       // R's whole numbers are mostly doubles, which take several times as long to spell.
-      const bool whole = format_ != 'b' && std::abs(cell(row)) < 1e15 &&
+      const bool whole = format_ != 'b' && std::abs(static_cast<double>(cell(row))) < 1e15 &&
                          static_cast<double>(static_cast<std::int64_t>(cell(row))) == cell(row);
       end = whole ? std::to_chars(spelling.data(), &spelling[kLongest], static_cast<std::int64_t>(cell(row))).ptr
                   : fmt::format_to(spelling.data(), "{}", cell(row));

@@ -19,15 +19,13 @@ class Frame {
  public:
   // NaN becomes null, and so does `missing`. `owner` keeps the cells alive.
   template <class T>
-  void add_numbers(std::string name, std::span<const T> cells, std::shared_ptr<const void> owner,
+  void add_numbers(std::string name, std::span<const T> cells, const std::shared_ptr<const void>& owner,
                    std::optional<T> missing = std::nullopt) {
     const auto is_missing = [missing](T x) { return x == missing || std::isnan(x); };
     add(std::move(name), format_of<T>(), cells.size(),
         [=](std::size_t first, std::size_t count, Exported<ArrowArray>& data) {
           const std::span<const T> part = cells.subspan(first, count);
-          bool suspect = missing.has_value();
-          if constexpr (std::is_floating_point_v<T>) suspect = suspect || may_hold_nan(part);
-          const std::int64_t nulls = suspect ? std::ranges::count_if(part, is_missing) : 0;
+          const std::int64_t nulls = missing || may_hold_nan(part) ? std::ranges::count_if(part, is_missing) : 0;
           data.validity.resize(nulls > 0 ? (count + 7) / 8 : 0);
           for (std::size_t i = 0; nulls > 0 && i < count; ++i)
             data.validity[i / 8] |= (is_missing(part[i]) ? 0 : 1) << (i % 8);
@@ -65,6 +63,7 @@ class Frame {
 
   template <class T>
   static bool may_hold_nan(std::span<const T> cells) {
+    if (!std::is_floating_point_v<T>) return false;
     double sum = 0;
     add_chunks(cells.size(), std::size_t{1} << 16, {&sum, 1},
                [&](std::size_t begin, std::size_t end, std::span<double> part) {

@@ -78,7 +78,7 @@ TEST(Api, ColumnViewsHonourOffsetsAndNulls) {
   ArrowArray* children = &child;
   const ColumnView view({.format = "s"}, {.length = 3, .offset = 1, .n_children = 1, .children = &children}, 0);
   std::array<double, 3> numbers{};
-  EXPECT_TRUE(view.read_numbers(0, 3, numbers.data()).any_missing);
+  EXPECT_TRUE(view.read_numbers(0, 3, numbers.data(), {}).any_missing);
   EXPECT_EQ(numbers[0], 3);
   EXPECT_TRUE(std::isnan(numbers[1]));
   std::string spelling;
