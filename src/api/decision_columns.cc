@@ -176,6 +176,14 @@ void require_order(const Family& family, std::string_view what) {
                                                               : ""));
 }
 
+void validate_threshold(std::optional<double> threshold, const Family& family) {
+  const bool of_shares =
+      family.info().link == Link::kSimplex || (family.info().counts && family.maps().range.upper == 1);
+  if (of_shares && threshold && std::abs(*threshold) > 1)
+    throw InputError(fmt::format("a proportion is at most 1, so {0} is no threshold for one. For {0}%, give {1:g}.",
+                                 *threshold, *threshold / 100));
+}
+
 void validate_decisions(const ResultOptions& options, const Design& design) {
   const FamilyInfo& info = design.family->info();
   const bool has_sides = options.above || options.below;
@@ -183,6 +191,7 @@ void validate_decisions(const ResultOptions& options, const Design& design) {
     require_order(*design.family, options.fdr && info.link == Link::kSimplex ? "--fdr" : "a threshold");
   if (std::isnan(options.above.value_or(0) + options.below.value_or(0)))
     throw InputError("a threshold must be a number.");
+  for (const std::optional<double> side : {options.above, options.below}) validate_threshold(side, *design.family);
   if (!options.arc.empty() && !info.angular()) throw InputError("--arc is for angles.");
   if (!options.cap.empty() && !info.has_radius()) throw InputError("--cap is for a sphere or a hyperboloid.");
   if (!options.arc.empty()) arc_of(options);

@@ -12,6 +12,9 @@ bool is_decision_column(std::string_view name);
 // Throws InputError for a question that the family's parameter cannot answer.
 void validate_decisions(const ResultOptions& options, const Design& design);
 
+// Throws InputError for a threshold that no share, nor any difference of shares, can reach: it is likely a percentage.
+void validate_threshold(std::optional<double> threshold, const Family& family);
+
 // Throws InputError, with `what` needs an order, unless the parameter lies along a line.
 void require_order(const Family& family, std::string_view what);
 

@@ -7,6 +7,7 @@
 #include "analysis/marginals.h"
 #include "api/borrow.h"
 #include "api/columns.h"
+#include "api/decision_columns.h"
 #include "api/extensions.h"
 #include "api/state.h"
 #include "conjugo/laws.h"
@@ -212,6 +213,7 @@ void validate(const PowerOptions& options, const Family& family) {
   if (options.above.has_value() == options.below.has_value() ||
       !std::isfinite(options.above.value_or(0) + options.below.value_or(0)))
     throw InputError("give the rule's threshold, with one of --above and --below.");
+  validate_threshold(options.above ? options.above : options.below, family);
   if (!(options.confidence > 0 && options.confidence < 1))
     throw InputError("--confidence must lie between 0 and 1, such as 0.95.");
   const Range range = family.maps().range;

@@ -225,6 +225,7 @@ def test_threads_do_not_change_a_bit():
     [
         ("fit", "poisson", dict(fdr=0.1), "needs something to flag"),
         ("fit", "poisson", dict(above=1, fdr=5), "between 0 and 1"),
+        ("fit", "binomial", dict(trials=100, above=4), "For 4%, give 0.04"),
         ("fit", "poisson", dict(arc="1:2"), "is for angles"),
         ("fit", "poisson", dict(columns="p_above"), "no other flag asks"),
         ("fit", "von-mises", dict(units="hours", precision=1, above=1), "Ask for an --arc"),

@@ -197,3 +197,4 @@ def test_what_makes_no_sense_is_refused():
     assert "whole" in refused("predict", "--prior", "a=1,b=1", "--family", "binomial", "--next-precision", 2.5)
     assert "--sd" in refused("power", "--prior", "mean=0,sd=1", "--family", "normal", "--size", 9, "--above", 0)
     assert "threshold" in refused("power", "--prior", "a=1,b=1", "--family", "binomial", "--size", 9)
+    assert "give 0.3" in refused("power", "--prior", "a=1,b=1", "--family", "binomial", "--size", 9, "--above", 30)
