@@ -12,9 +12,7 @@ def main() -> int:
     duckdb = find_spec("_duckdb")
     if duckdb is None or duckdb.origin is None:
         sys.exit("conjugo: the command needs DuckDB's Python package: pip install duckdb")
-    # Python ignores these, and a command must end on them.
-    for number in (signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(number, signal.SIG_DFL)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and a command must end on it
     arguments = [os.fsencode(argument) for argument in sys.argv[1:]]
     return _core.command(arguments, os.fsencode(duckdb.origin), os.fsencode(sys.executable))
 
