@@ -4,7 +4,9 @@ is_call_to <- function(expression, name) {
   is.call(expression) && identical(expression[[1]], as.name(name))
 }
 
-takes_trials <- function(family) {
+takes_trials <- function(options) {
+  family <- options[["family"]]
+  if (is.null(family) && is.list(options[["prior"]])) family <- options$prior[["family"]]
   known <- families()
   is.character(family) && any(startsWith(known$precision_flag[known$family == family], "trials"))
 }
@@ -27,11 +29,19 @@ add_response <- function(request, expression, evaluate) {
     return(add_columns(request, "value", evaluate(list(expression))))
   }
   parts <- evaluate(as.list(expression)[-1])
-  if (length(parts) != 2 || !takes_trials(request$options$family)) {
+  if (length(parts) != 2 || !takes_trials(request$options)) {
     return(add_columns(request, "value", parts))
   }
   trials <- stats::setNames(list(parts[[1]] + parts[[2]]), paste(names(parts), collapse = " + "))
   add_columns(add_columns(request, "value", parts[1]), "trials", trials)
+}
+
+# The name of the trials in cbind(hits, trials - hits), and else NULL.
+trials_named_in <- function(response) {
+  misses <- if (is_call_to(response, "cbind") && length(response) == 3) response[[3]]
+  if (is_call_to(misses, "-") && is.name(misses[[2]]) && identical(as.list(misses)[-(1:2)], list(response[[2]]))) {
+    as.character(misses[[2]])
+  }
 }
 
 add_offset <- function(request, expression, evaluate) {
@@ -47,16 +57,35 @@ add_group <- function(request, expression, evaluate) {
   add_columns(request, "by", evaluate(parts(expression[[3]])))
 }
 
+# poly(), scale() and splines depend on the table, so the rows under a prior need the bases that its fit used.
+covariate_frame <- function(request, terms) {
+  prior <- request$options[["prior"]]
+  kept <- attr(prior, "bases")
+  if (setequal(labels(kept$terms), labels(terms))) {
+    return(stats::model.frame(kept$terms, request$data, na.action = stats::na.pass, xlev = kept$levels))
+  }
+  frame <- stats::model.frame(terms, request$data, na.action = stats::na.pass)
+  if (!is.null(prior) && !identical(attr(stats::terms(frame), "predvars"), attr(terms, "variables"))) {
+    stop("the formula has a basis that depends on the table, so `prior` must be a fit of that formula. ",
+      "A model file holds no bases: keep the fit with saveRDS().",
+      call. = FALSE
+    )
+  }
+  frame
+}
+
 # A term that is one column goes as it is, so that a factor keeps its levels. The rest are expanded as in lm().
 add_covariates <- function(request, labels, home) {
-  terms <- stats::terms(stats::reformulate(labels, env = home))
-  frame <- stats::model.frame(terms, request$data, na.action = stats::na.pass)
+  frame <- covariate_frame(request, stats::terms(stats::reformulate(labels, env = home)))
+  terms <- stats::terms(frame)
   names <- attr(terms, "term.labels")
   variable <- match(names, rownames(attr(terms, "factors")))
   single <- vapply(variable, \(j) !is.na(j) && !is.matrix(frame[[j]]), TRUE)
   columns <- as.list(frame)[variable[single]]
   if (!all(single)) {
-    design <- stats::model.matrix(terms, frame)
+    design <- stats::model.matrix(terms, frame, attr(request$options[["prior"]], "bases")$contrasts)
+    levels <- stats::.getXlevels(terms, frame)
+    request$bases <- list(terms = terms, levels = levels, contrasts = attr(design, "contrasts"))
     columns <- c(columns, matrix_columns(design[, attr(design, "assign") %in% which(!single), drop = FALSE]))
   }
   add_columns(request, "covariates", columns)

@@ -41,7 +41,8 @@ run_verb <- function(verb, data = NULL, formula = NULL, ..., .charts = NULL) {
     return(structure(c(list(table = table, passed = answer$passed), said), class = "conjugo_result"))
   }
   source <- list(data = if (is.list(data)) data, labels = lapply(answer$labels, \(name) request$data[[name]]))
-  structure(c(list(groups = table, model = parse_model(answer$model)), said, given, source), class = "conjugo_fit")
+  model <- structure(parse_model(answer$model), bases = request$bases)
+  structure(c(list(groups = table, model = model), said, given, source), class = "conjugo_fit")
 }
 
 fit.data.frame <- function(object, ...) {
@@ -68,8 +69,10 @@ update.conjugo_fit <- function(object, data, ...) run_under("update", object, da
 # Rows that lack the fit's value are new groups.
 predict.conjugo_fit <- function(object, newdata = object$data, ...) {
   formula <- object$formula
-  if (!any(c(object$options[["value"]], all.vars(formula[[2]])) %in% names(newdata))) {
+  trials <- intersect(trials_named_in(formula[[2]]), names(newdata))
+  if (!any(setdiff(c(object$options[["value"]], all.vars(formula[[2]])), trials) %in% names(newdata))) {
     object$options$value <- NULL
+    if (length(trials) > 0) object$options$trials <- trials
     formula <- formula[-2]
   }
   run_under("predict", object, newdata, formula, list(...))$table

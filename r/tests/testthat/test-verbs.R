@@ -156,6 +156,22 @@ test_that("a fit predicts its own groups and new ones", {
   expect_equal(sum(rank(cases ~ (1 | site), sites, family = "poisson")$groups$rank), 21)
 })
 
+test_that("new rows get the fit's bases and levels", {
+  rows <- cbind(sites, id = seq_len(nrow(sites)), z = sqrt(seq_len(nrow(sites))), f = c("a", "b"), total = 100)
+  for (right in c("poly(z, 2)", "scale(z)", "z * f")) {
+    formula <- reformulate(right, quote(cbind(cases, total - cases)))
+    found <- suppressMessages(fit(formula, rows, family = "binomial", by = "id"))
+    expect_equal(predict(found, rows[2, ])$estimate, found$groups$estimate[2], tolerance = 1e-6)
+    expect_equal(predict(rows[2, ], formula, prior = found)$estimate, found$groups$estimate[2], tolerance = 1e-6)
+    expect_equal(update(update(found, rows[2:3, ]), rows[2, ])$groups$raw, rows$cases[2] / 100)
+    new <- predict(found, rows[2, c("id", "z", "f", "total")])
+    expect_equal(new$next_mean, 100 * new$estimate)
+  }
+  path <- tempfile(fileext = ".json")
+  write_model(fit(cases ~ scale(z), rows, family = "poisson")$model, path)
+  expect_error(predict(rows[1:3, ], cases ~ scale(z), prior = read_model(path)), "saveRDS")
+})
+
 test_that("what is masked still works", {
   expect_equal(rank(c(3, 1, 1), ties.method = "min"), c(3, 1, 1))
   expect_equal(power(0.5)$linkfun(4), 2)
