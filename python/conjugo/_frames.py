@@ -15,6 +15,11 @@ from conjugo import _core
 Columns = dict[str, Any]
 
 
+def _durations_error(name: str) -> ValueError:
+    """Their numbers are in whatever unit the frame stores, which may differ from one table to the next."""
+    return ValueError(f"column {name!r} holds durations. Divide it by the unit that you want, such as one hour.")
+
+
 def _for_stream(name: str, column: Any, is_label: bool) -> Any:
     """An array of numbers, which is not copied, or else a list that is read as text."""
     array = np.asanyarray(column)
@@ -22,6 +27,8 @@ def _for_stream(name: str, column: Any, is_label: bool) -> Any:
         raise ValueError(f"column {name!r} must have one dimension, not {array.ndim}.")
     if isinstance(array, np.ma.MaskedArray):
         array = np.where(np.ma.getmaskarray(array), np.array(None), array.data)
+    if array.dtype.kind == "m" and not is_label:
+        raise _durations_error(name)
     if array.dtype == bool:
         return np.ascontiguousarray(array).view(np.uint8)
     if array.dtype.kind in "iu" or array.dtype in (np.float32, np.float64):
@@ -181,6 +188,8 @@ class _Narwhals(Source):
         casts = []
         for name, label in is_label.items():
             dtype = self.schema[name]
+            if dtype == nw.Duration and not label:
+                raise _durations_error(name)
             if dtype.is_temporal() or dtype in (nw.Decimal, nw.Int128, nw.UInt128, nw.Binary):
                 casts.append(self.data[name].cast(nw.Float64 if dtype.is_numeric() and not label else nw.String))
         return (self.data.with_columns(casts) if casts else self.data).__arrow_c_stream__()

@@ -50,7 +50,8 @@ add_offset <- function(request, expression, evaluate) {
 }
 
 add_group <- function(request, expression, evaluate) {
-  if (!identical(expression[[2]], 1)) {
+  is_several <- any(vapply(c("+", "*", "/"), is_call_to, TRUE, expression = expression[[3]]))
+  if (!identical(expression[[2]], 1) || is_several) {
     stop("a group is written (1 | site), or (1 | site:day).", call. = FALSE)
   }
   parts <- function(x) if (is_call_to(x, ":")) c(parts(x[[2]]), parts(x[[3]])) else list(x)
@@ -81,7 +82,7 @@ add_covariates <- function(request, labels, home) {
   names <- attr(terms, "term.labels")
   variable <- match(names, rownames(attr(terms, "factors")))
   single <- vapply(variable, \(j) !is.na(j) && !is.matrix(frame[[j]]), TRUE)
-  columns <- as.list(frame)[variable[single]]
+  columns <- lapply(as.list(frame)[variable[single]], \(x) if (inherits(x, c("Date", "POSIXct"))) as.double(x) else x)
   if (!all(single)) {
     design <- stats::model.matrix(terms, frame, attr(request$options[["prior"]], "bases")$contrasts)
     levels <- stats::.getXlevels(terms, frame)

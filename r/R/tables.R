@@ -7,7 +7,12 @@ plain_column <- function(column, is_label, name) {
   }
   if (!is.object(column) || is.factor(column)) {
     column
-  } else if (!is_label && (is.numeric(column) || inherits(column, "difftime"))) {
+  } else if (is_label || inherits(column, c("hms", "ITime", "times"))) {
+    as.character(column)
+  } else if (inherits(column, c("difftime", "Duration", "Period"))) {
+    # R chooses their unit by their size, so it may differ from one table to the next.
+    stop("column '", name, "' holds durations. Choose their unit, as in as.numeric(x, \"hours\").", call. = FALSE)
+  } else if (is.numeric(column)) {
     as.double(column)
   } else {
     as.character(column)

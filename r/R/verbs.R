@@ -1,11 +1,24 @@
 # The verbs of the command line, on data frames. Each flag is a named argument.
 
+# From a family of glm(), whose link must be the one that the conjugate prior has.
+family_name <- function(family) {
+  link <- switch(family$family,
+    gaussian = "identity",
+    binomial = "logit",
+    "log"
+  )
+  if (family$link != link) {
+    stop("the ", family$family, " family's link here is ", link, ", not ", family$link, ".", call. = FALSE)
+  }
+  if (family$family == "gaussian") "normal" else chartr(".", "-", tolower(family$family))
+}
+
 plain_options <- function(options) {
   if (length(options) > 0 && (is.null(names(options)) || !all(nzchar(names(options))))) {
     stop("after the table and the formula, each argument needs its name.", call. = FALSE)
   }
   if (is.function(options[["family"]])) options$family <- options$family()
-  if (inherits(options[["family"]], "family")) options$family <- tolower(options$family$family)
+  if (inherits(options[["family"]], "family")) options$family <- family_name(options$family)
   for (name in intersect(c("groups", "control"), names(options))) {
     if (is.object(options[[name]])) options[[name]] <- as.character(options[[name]])
   }
@@ -18,6 +31,7 @@ plain_options <- function(options) {
 
 run_verb <- function(verb, data = NULL, formula = NULL, ..., .charts = NULL) {
   if (inherits(data, "formula")) {
+    if (inherits(formula, "formula")) stop("a table is needed. To change a formula, fit again.", call. = FALSE)
     return(run_verb(verb, formula, data, ..., .charts = .charts))
   }
   if (is.matrix(data)) data <- as.data.frame(data)

@@ -100,6 +100,8 @@ std::optional<double> parse_cell(std::string_view cell, const Spelling& spelling
     const bool settled = decimal == Decimal::kPoint || decimal == Decimal::kComma;
     return settled || parse_marked(cell, ',').value_or(*number) == *number ? number : std::nullopt;
   }
+  if (constexpr std::string_view kDegrees = "\u00b0"; spelling.compass == 360 && cell.ends_with(kDegrees))
+    return parse_cell(cell.substr(0, cell.size() - kDegrees.size()), {decimal});
   if (spelling.compass > 0) return parse_compass(cell, spelling.compass);
   const bool is_time = spelling.clock && cell.find_first_of(":mM") != std::string_view::npos;
   return is_time ? parse_clock(cell) : std::nullopt;

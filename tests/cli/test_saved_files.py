@@ -146,7 +146,7 @@ def test_names_in_another_case_in_typed_files(clean):
 
 def test_words_for_outcomes_and_angles():
     assert raws("y\nyes\nNo\nTRUE\nfalse\nY\n1\n", "binomial") == [1, 0, 1, 0, 1, 1]
-    assert raws("y\nN\nnne\nWSW\n10\n", "von-mises", units="degrees") == approx([0, 22.5, 247.5, 10])
+    assert raws("y\nN\nnne\nWSW\n10°\n", "von-mises", units="degrees") == approx([0, 22.5, 247.5, 10])
     assert raws("y\nN\nSE\n", "axial", units="radians") == approx([0, 0.75 * np.pi])
     times = "y\n23:30\n6:00:36\n12:15 am\n1:30 PM\n"
     assert raws(times, "von-mises", units="hours") == approx([23.5, 6.01, 0.25, 13.5])

@@ -179,3 +179,9 @@ def test_bad_input_is_a_value_error(data, options, message):
 def test_what_is_no_table_is_a_type_error():
     with pytest.raises(TypeError, match="not a list"):
         posterior([1, 2])
+
+
+@pytest.mark.parametrize("make", KINDS)
+def test_durations_need_a_unit(make):
+    with pytest.raises(ValueError, match="'e' holds durations"):
+        posterior(make(ROWS | {"e": np.arange(1, 9).astype("timedelta64[ms]")}))

@@ -172,6 +172,27 @@ test_that("new rows get the fit's bases and levels", {
   expect_error(predict(rows[1:3, ], cases ~ scale(z), prior = read_model(path)), "saveRDS")
 })
 
+test_that("durations need a unit", {
+  waits <- data.frame(wait = as.difftime(c(30, 90, 45), units = "mins"))
+  expect_error(fit(wait ~ 1, waits, family = "gamma", precision = 1), "holds durations")
+  expect_equal(fit(as.numeric(wait, "hours") ~ 1, waits, family = "gamma", precision = 4)$groups$raw, c(0.5, 1.5, 0.75))
+})
+
+test_that("what glm and lmer would read otherwise is refused", {
+  expect_error(fit(cases ~ x, sites, family = poisson("sqrt")), "log, not sqrt")
+  expect_equal(fit(x ~ 1, sites, family = gaussian, precision = 1)$model$family, "normal")
+  expect_error(fit(cases ~ (1 | years / x), sites, family = poisson), "a group is written")
+  found <- fit(cases ~ 1, sites, family = poisson)
+  expect_error(update(found, . ~ . + x), "fit again")
+  expect_error(augment(found, newdata = sites[1, ]), "predict")
+})
+
+test_that("a date in a formula is a number of days", {
+  rows <- cbind(sites, day = as.Date("2020-01-01") + 1:12, number = 1:12)
+  slope <- function(formula) unname(coef(fit(formula, rows, family = poisson))[-1])
+  expect_equal(slope(cases ~ day), slope(cases ~ number), tolerance = 1e-6)
+})
+
 test_that("what is masked still works", {
   expect_equal(rank(c(3, 1, 1), ties.method = "min"), c(3, 1, 1))
   expect_equal(power(0.5)$linkfun(4), 2)
