@@ -11,7 +11,7 @@
 #include "core/label.h"
 #include "core/parallel.h"
 #include "core/text.h"
-#include "summary/case_twins.h"
+#include "summary/label_notices.h"
 
 namespace conjugo {
 namespace {
@@ -196,10 +196,10 @@ Fit with_labels(const Accumulator& data, int threads, const std::function<Fit()>
   Fit result;
   std::vector<Column> labels;
   const auto first = [&] { result = analyse(); };
-  std::vector<std::string> twins;
+  std::vector<std::string> about_labels;
   const auto second = [&] {
     labels = data.labels();
-    twins = case_notices(labels);
+    about_labels = label_notices(labels);
   };
   with_threads(threads, [&] {
     if (data.rows() > static_cast<std::int64_t>(kSmallTable)) return side_by_side(first, second);
@@ -215,7 +215,7 @@ Fit with_labels(const Accumulator& data, int threads, const std::function<Fit()>
   for (std::size_t line = 0; line < group_of_row.size() && !first_rows.empty(); ++line)
     result.first_rows.push_back(first_rows[group_of_row[line]]);
   add_row_notices(data, result);
-  result.notices.insert(result.notices.end(), twins.begin(), twins.end());
+  result.notices.insert(result.notices.end(), about_labels.begin(), about_labels.end());
   return result;
 }
 

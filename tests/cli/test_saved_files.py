@@ -132,6 +132,14 @@ def test_labels_are_normalised_and_case_is_noticed():
         assert "'Åre' and 'åre' of 'g' differ only in case" in result.notices
 
 
+@pytest.mark.parametrize(
+    ("label", "words"), [("", "no label in 'g'"), ("Total", "'Total' in 'g' is taken for a group")]
+)
+def test_a_doubtful_group_is_noticed(label, words):
+    result = fit(saved(f"g,y\na,1\n{label},9\nb,3\n"), "poisson", by="g", value="y")
+    assert list(result["raw"]) == [1, 9, 3] and words in result.notices
+
+
 def test_names_in_another_case_in_typed_files(clean):
     table = pl.read_csv(FILES / "clean.csv", schema_overrides={"site": pl.String}).rename(
         lambda name: f" {name.upper()}"

@@ -1,4 +1,4 @@
-#include "summary/case_twins.h"
+#include "summary/label_notices.h"
 
 #include <fmt/format.h>
 
@@ -46,13 +46,32 @@ std::optional<std::pair<std::size_t, std::size_t>> find_twins(const Texts& label
   return std::nullopt;
 }
 
+void add_doubtful_groups(const Texts& labels, std::string_view column, std::vector<std::string>& notices) {
+  bool has_empty = false;
+  std::string_view total;
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    const std::string_view label = labels[i];
+    has_empty = has_empty || label.empty();
+    if (is_total_label(label)) total = label;
+  }
+  if (has_empty)
+    notices.push_back(fmt::format(
+        "Rows with no label in {} are taken for one group. If they are merged cells or totals, mend the table.",
+        quote(column)));
+  if (!total.empty())
+    notices.push_back(
+        fmt::format("{} in {} is taken for a group. If it sums other rows, take it out.", quote(total), quote(column)));
+}
+
 }  // namespace
 
-std::vector<std::string> case_notices(std::span<const Column> labels) {
+std::vector<std::string> label_notices(std::span<const Column> labels) {
   std::vector<std::string> notices;
   for (const Column& column : labels) {
     const auto* const texts = std::get_if<Texts>(&column.cells);
-    if (const auto twins = texts != nullptr && may_have_twins(*texts) ? find_twins(*texts) : std::nullopt) {
+    if (texts == nullptr) continue;
+    add_doubtful_groups(*texts, column.name, notices);
+    if (const auto twins = may_have_twins(*texts) ? find_twins(*texts) : std::nullopt) {
       notices.push_back(fmt::format("The labels {} and {} of {} differ only in case, and are kept apart.",
                                     quote((*texts)[twins->first]), quote((*texts)[twins->second]), quote(column.name)));
     }
