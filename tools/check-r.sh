@@ -2,7 +2,8 @@
 # R CMD check, which runs the package's tests and examples, against the library in the build folder $1. A note fails it.
 set -euo pipefail
 tools=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
-export CONJUGO_BUILD=$1
+# Outside a UTF-8 locale the checker asks for en_US.UTF-8, which a machine may lack.
+export CONJUGO_BUILD=$1 LC_ALL=C.UTF-8
 rm -rf "$1/r-check" && mkdir "$1/r-check" && cd "$1/r-check"
 "$tools/r-tarball.sh" >/dev/null
 # The checker would ask the package repositories about dependency cycles.
