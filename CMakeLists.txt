@@ -54,7 +54,7 @@ target_compile_features(conjugo PUBLIC cxx_std_20)
 target_include_directories(conjugo PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_link_libraries(conjugo PRIVATE ${CONJUGO_LIBRARIES})
 
-conjugo_layers(conjugo_bridge verbs bridge)
+conjugo_layers(conjugo_bridge cluster verbs bridge)
 set_target_properties(conjugo_bridge PROPERTIES EXCLUDE_FROM_ALL ON)
 target_link_libraries(conjugo_bridge PUBLIC conjugo)
 
@@ -79,6 +79,7 @@ endif()
 
 # Where no time is spent at run time, the time to build matters more.
 file(GLOB light_sources src/cli/main.cc src/verbs/*.cc src/bridge/*_functions.cc src/bridge/json.cc src/api/*_quer*.cc
+  src/cluster/driver.cc src/cluster/wire.cc src/api/stored_summary.cc src/api/merge.cc
   src/report/*.cc src/api/power.cc src/api/borrow.cc src/api/predict.cc src/api/diagnostics.cc
   src/api/model.cc src/api/prior.cc src/api/check.cc src/api/extensions.cc src/api/account.cc src/api/choices.cc
   src/analysis/conformance.cc src/families/own_conditions.cc src/families/own_definition.cc)

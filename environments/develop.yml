@@ -17,6 +17,9 @@ dependencies:
   - mpmath
   - openpyxl
   - jags
+  - pyspark=4
+  - openjdk=17
+  - psutil
   - pytest
   - pytest-xdist
   - statsmodels
@@ -26,6 +29,7 @@ dependencies:
   - r-cpp11
   - r-generics
   - r-nanoarrow
+  - r-nanoparquet
   - r-testthat
   - r-lintr
   - r-metafor

@@ -12,6 +12,7 @@
 #include "conjugo/decimal.h"
 #include "conjugo/error.h"
 #include "conjugo/own_family.h"
+#include "conjugo/table.h"
 
 namespace conjugo {
 
@@ -62,6 +63,12 @@ struct ReadOptions {
   std::function<void(std::int64_t)> progress;  // told the number of rows read so far
 };
 
+// What a summary file holds: a table, and the JSON under the key "conjugo" of its metadata. See docs/formats.md.
+struct StoredSummary {
+  Table table;
+  std::string metadata;
+};
+
 // Each group's sufficient statistics. Memory follows the groups, never the rows.
 class Summary {
  public:
@@ -76,8 +83,26 @@ class Summary {
   // Reads a stream of record batches to its end and releases it. If this throws, some of the rows have been added.
   void add(ArrowArrayStream rows, const ReadOptions& options = {});
 
+  // Adds another summary's groups, as if its rows had been read here. It may have more covariates. Throws InputError,
+  // and adds nothing, if it differs in a setting or holds a part that is here already.
+  void merge(const Summary& other, bool allow_repeats = false);
+
+  // Multiplies the weight of every row so far by a factor in (0, 1].
+  void decay(double factor);
+
+  // Frees the index of the groups, which is over half the memory. Adding more builds it again.
+  void compact();
+
+  const DataOptions& options() const;
+
+  StoredSummary stored() const;
+
+  // Releases the stream. Throws InputError if the summary is damaged or of a newer format.
+  static Summary from_stored(std::string_view metadata, ArrowArrayStream table);
+
   struct State;  // the library's own
   const State& state() const { return *state_; }
+  State& state() { return *state_; }
 
  private:
   std::unique_ptr<State> state_;

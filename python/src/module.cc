@@ -3,6 +3,8 @@
 #include <nanobind/stl/string_view.h>
 
 #include "cli/main.h"
+#include "io/duckdb.h"
+#include "io/summary_parquet.h"
 #include "values.h"
 
 namespace nb = nanobind;
@@ -28,6 +30,11 @@ int command(const nb::list& arguments, const nb::bytes& duckdb, const nb::bytes&
   return run_command(texts, duckdb.c_str(), python.c_str());
 }
 
+nb::object parquet(const nb::bytes& duckdb) {
+  use_duckdb(duckdb.c_str());
+  return to_python(Handle{duckdb_parquet(0)});
+}
+
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
@@ -47,5 +54,6 @@ NB_MODULE(_core, module) {
   module.attr("version") = CONJUGO_VERSION;
   module.def("call", conjugo::python::call_by_name);
   module.def("stream_of", conjugo::python::stream_of);
+  module.def("parquet", conjugo::python::parquet);
   module.def("command", conjugo::python::command);
 }

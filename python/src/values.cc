@@ -13,6 +13,7 @@ namespace conjugo::python {
 namespace {
 
 constexpr const char* kStreamCapsule = "arrow_array_stream";
+constexpr const char* kHandleCapsule = "conjugo";
 constexpr int kDeepest = 32;
 
 // A reference that any thread may drop.
@@ -65,6 +66,11 @@ Value to_value(nb::handle object, int depth) {
   if (PyCapsule_IsValid(object.ptr(), kStreamCapsule) != 0)
     return Stream(
         std::exchange(*static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(object.ptr(), kStreamCapsule)), {}));
+  if (PyCapsule_IsValid(object.ptr(), kHandleCapsule) != 0)
+    return *static_cast<Handle*>(PyCapsule_GetPointer(object.ptr(), kHandleCapsule));
+  if (PyBytes_Check(object.ptr()))
+    return Bytes{{PyBytes_AS_STRING(object.ptr()), static_cast<std::size_t>(PyBytes_GET_SIZE(object.ptr()))},
+                 shared(object)};
   if (PyCallable_Check(object.ptr()) != 0) return callable_of(object);
   using Doubles = nb::ndarray<const double, nb::c_contig, nb::device::cpu>;
   if (Doubles array;
@@ -102,6 +108,11 @@ struct ToPython {
   nb::object operator()(std::monostate /*null*/) const { return nb::none(); }
   nb::object operator()(const auto& scalar) const { return nb::cast(scalar); }
   nb::object operator()(const Stream& /*stream*/) const { throw std::logic_error("streams only go in"); }
+  nb::object operator()(const Bytes& bytes) const { return nb::bytes(bytes.view.data(), bytes.view.size()); }
+  nb::object operator()(const Handle& handle) const {
+    return nb::capsule(new Handle(handle), kHandleCapsule,
+                       [](void* held) noexcept { delete static_cast<Handle*>(held); });
+  }
   nb::object operator()(const Array& array) const {
     return array_of(array.cells().data(), {array.size()}, array.owner());
   }

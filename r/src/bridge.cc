@@ -87,6 +87,9 @@ Value to_value(SEXP object, int depth) {
     return LOGICAL_ELT(object, 0) != 0;
   if (Rf_isInteger(object) == TRUE && size_of(object) == 1 && INTEGER_ELT(object, 0) != NA_INTEGER)
     return std::int64_t{INTEGER_ELT(object, 0)};
+  if (TYPEOF(object) == RAWSXP)
+    return Bytes{{reinterpret_cast<const char*>(safe[RAW_RO](object)), size_of(object)},
+                 std::make_shared<sexp>(object)};
   if (Rf_isNumeric(object) == TRUE) return numbers_of(object);
   if (TYPEOF(object) == STRSXP || TYPEOF(object) == VECSXP) return items_of(object, depth);
   if (TYPEOF(object) == EXTPTRSXP && Rf_inherits(object, "nanoarrow_array_stream") == TRUE &&
@@ -128,6 +131,12 @@ struct ToR {
                                      : cpp11::as_sexp(static_cast<double>(whole));
   }
   sexp operator()(const Stream& /*stream*/) const { throw std::logic_error("streams only go in"); }
+  sexp operator()(const Handle& /*handle*/) const { throw std::logic_error("a summary reaches R as bytes"); }
+  sexp operator()(const Bytes& bytes) const {
+    const sexp raw = allocate(RAWSXP, bytes.view.size());
+    std::ranges::copy(bytes.view, RAW(raw));
+    return raw;
+  }
   sexp operator()(const Array& array) const { return vector_of(array.cells(), array.owner()); }
   sexp operator()(const Matrix& matrix) const {
     const Array& rows = matrix.rows;

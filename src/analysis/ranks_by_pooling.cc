@@ -147,9 +147,9 @@ struct Count {
   }
 };
 
-class Tally {
+class RankTally {
  public:
-  Tally(const Blocks& curves, const Groups& groups, std::uint64_t seed)
+  RankTally(const Blocks& curves, const Groups& groups, std::uint64_t seed)
       : steps_(std::clamp<std::size_t>(static_cast<std::size_t>(groups.count()) / 4, 1 << 14, 1 << 18)),
         sums_(2 * (steps_ + 2)) {
     std::vector<ScoreRule> rules;
@@ -208,7 +208,7 @@ class Tally {
 // A group is in the top if it exceeds the last of the others who would be.
 class TopChance {
  public:
-  TopChance(const Tally& tally, std::size_t top) : tally_(tally), others_(static_cast<double>(top) - 1) {
+  TopChance(const RankTally& tally, std::size_t top) : tally_(tally), others_(static_cast<double>(top) - 1) {
     for (const ScoreRule::Node& node : over_bars_.nodes) {
       double low = -kFurthest;
       double high = kFurthest;
@@ -232,7 +232,7 @@ class TopChance {
   }
 
  private:
-  const Tally& tally_;
+  const RankTally& tally_;
   double others_;
   ScoreRule over_bars_{11, 0.5};
   ScoreRule over_own_{108, 0.5};
@@ -253,7 +253,7 @@ Ranks ranks_by_pooling(const WholeFit& fit, const RankOptions& options) {
                                std::cref(scale));
     }
   });
-  const Tally tally(curves, fit.groups, options.seed);
+  const RankTally tally(curves, fit.groups, options.seed);
   const TopChance top_chance(tally, options.top);
   const ScoreRule rule(11, 0.5);
   const double tail = (1 - options.level) / 2;

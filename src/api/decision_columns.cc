@@ -4,7 +4,6 @@
 
 #include <numeric>
 
-#include "analysis/chances.h"
 #include "analysis/marginals.h"
 #include "analysis/ranks.h"
 #include "analysis/surprise.h"
@@ -215,7 +214,7 @@ void validate_decisions(const ResultOptions& options, const Design& design) {
   }
 }
 
-void add_decisions(const WholeFit& given, const ResultOptions& options, Table& table) {
+void add_decisions(const WholeFit& given, const ResultOptions& options, Table& table, const Flagging& flag) {
   if (!asks_for_decisions(options)) return;
   const WholeFit fit = with_finite_strength(given);
   const Adder adder(fit, options, table);
@@ -225,7 +224,7 @@ void add_decisions(const WholeFit& given, const ResultOptions& options, Table& t
   if (!options.arc.empty() || !options.cap.empty()) errors = add_region(fit, options, adder);
   if (options.fdr && adder.wants("flagged")) {
     const Buffer<double> all = adder.for_groups(std::move(errors));
-    table.columns.push_back(column_of("flagged", flagged_within({all.data(), adder.groups()}, *options.fdr)));
+    table.columns.push_back(column_of("flagged", flag({all.data(), adder.groups()}, *options.fdr)));
   }
   if (options.conflict) add_conflict(fit, options, adder);
   if (options.ranks) add_ranks(given, options, adder);

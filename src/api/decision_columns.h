@@ -1,6 +1,7 @@
 // The result columns that thresholds and ranks add to a table of estimates.
 #pragma once
 
+#include "analysis/chances.h"
 #include "conjugo/conjugo.h"
 #include "fit/whole_fit.h"
 
@@ -18,8 +19,12 @@ void validate_threshold(std::optional<double> threshold, const Family& family);
 // Throws InputError, with `what` needs an order, unless the parameter lies along a line.
 void require_order(const Family& family, std::string_view what);
 
+// Which groups to flag, from each one's chance that its claim is wrong.
+using Flagging = std::function<std::vector<std::int64_t>(std::span<const double> errors, double rate)>;
+
 // Those that the options ask for.
-void add_decisions(const WholeFit& given, const ResultOptions& options, Table& table);
+void add_decisions(const WholeFit& given, const ResultOptions& options, Table& table,
+                   const Flagging& flag = flagged_within);
 
 // A line of plain words for each.
 std::string account_of_decisions(const ResultOptions& options, const Table& table);

@@ -1,4 +1,6 @@
 // The `fit` verb.
+#include "api/fit.h"
+
 #include "api/account.h"
 #include "api/choices.h"
 #include "api/decision_columns.h"
@@ -45,13 +47,23 @@ std::int64_t count_hyperparameters(const Model& model, const Design& design) {
 }
 
 Fit fit_groups(const Accumulator& data, const FitOptions& options) {
-  const Choices choices = choices_of(options, data.design());
   const auto [fit, regressors] = learned_fit(data, options);
-  Fit result{to_model(data, *fit.table, fit.learned, options.results.level), estimates_of(fit, options.results)};
-  add_decisions(fit, options.results, result.groups);
+  Table estimates = estimates_of(fit, options.results);
+  add_decisions(fit, options.results, estimates);
+  Fit result = described_fit(data, fit, options, std::move(estimates));
+  if (options.results.diagnostics)
+    add_calibration(fit, regressors, choices_of(options, data.design()),
+                    result.diagnostics.emplace(diagnostics_of(fit)));
+  return result;
+}
+
+}  // namespace
+
+Fit described_fit(const Accumulator& data, const WholeFit& fit, const FitOptions& options, Table estimates) {
+  Fit result{to_model(data, *fit.table, fit.learned, options.results.level), std::move(estimates)};
   Model& model = result.model;
   model.method = options.method;
-  if (choices.method == Method::kBayes && model.components.size() == 1)
+  if (choices_of(options, data.design()).method == Method::kBayes && model.components.size() == 1)
     model.posterior_means = posterior_means(model, fit.design);
   if (fit.design.family != data.design().family) model.base = options.base;
   add_extensions(fit, model);
@@ -59,12 +71,8 @@ Fit fit_groups(const Accumulator& data, const FitOptions& options) {
   model.choices = choices_in_words(model, fit);
   result.account = account_of(model, fit) + account_of_decisions(options.results, result.groups);
   result.notices = notices_for(result, fit);
-  if (options.results.diagnostics)
-    add_calibration(fit, regressors, choices, result.diagnostics.emplace(diagnostics_of(fit)));
   return result;
 }
-
-}  // namespace
 
 void validate(const FitOptions& options, const Summary& summary) {
   const Design& design = summary.state().accumulator.design();

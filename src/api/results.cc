@@ -188,6 +188,12 @@ void add_row_notices(const Accumulator& data, Fit& result) {
   if (data.left_out_total()) {
     result.notices.emplace_back(kLeftOutTotal);
   }
+  Design whole = data.design();
+  if (std::exchange(whole.discounted, false) && (whole.scatter() != Scatter::kNothing || has_spreads(whole))) {
+    result.notices.emplace_back(
+        "The summary has decayed, so its rows count as weighted, and the checks of dispersion and of unequal spreads "
+        "are off.");
+  }
 }
 
 Fit with_labels(const Accumulator& data, int threads, const std::function<Fit()>& analyse,
@@ -230,7 +236,7 @@ Model to_model(const Accumulator& data, const GroupTable& table, const Learned& 
               .components = {to_component(design, learned.mode, 1)},
               .precision_estimated = design.precision_mode == PrecisionMode::kEstimated,
               .level = level,
-              .groups = static_cast<std::int64_t>(table.states.rows()),
+              .groups = static_cast<std::int64_t>(groups_in(table)),
               .rows = data.rows(),
               .rows_skipped = data.rows_skipped(),
               .adm_information = learned.adm_information};

@@ -175,10 +175,13 @@ void validate_threads(int threads) {
   if (threads < 0) throw InputError(fmt::format("--threads must be at least 1, or 0 for every core, not {}.", threads));
 }
 
-Summary::Summary(const DataOptions& options) : state_(std::make_unique<State>(Accumulator(resolve(options)))) {}
+Summary::Summary(const DataOptions& options)
+    : state_(std::make_unique<State>(options, Accumulator(resolve(options)))) {}
 Summary::Summary(Summary&&) noexcept = default;
 Summary& Summary::operator=(Summary&&) noexcept = default;
 Summary::~Summary() = default;
+
+const DataOptions& Summary::options() const { return state_->options; }
 
 std::vector<ColumnUse> Summary::columns() const {
   const Design& design = state_->accumulator.design();
@@ -200,6 +203,7 @@ std::vector<ColumnUse> Summary::columns() const {
 void Summary::add(ArrowArrayStream rows, const ReadOptions& options) {
   Owned stream(rows);
   validate_threads(options.threads);
+  state_->has_new_rows = true;
   with_threads(options.threads, [&] { state_->accumulator.add(stream, options); });
 }
 

@@ -21,7 +21,8 @@ const Functions& all_functions() {
   static const Functions functions = [] {
     Functions made;
     made.add("signatures", signatures);
-    for (const auto add : {add_verb_functions, add_law_functions, add_conjugate_functions, add_kagan_functions})
+    for (const auto add : {add_verb_functions, add_summary_functions, add_shard_functions, add_law_functions,
+                           add_conjugate_functions, add_kagan_functions})
       add(made);
     return made;
   }();

@@ -2,6 +2,7 @@
 // and back, and know nothing more of it.
 #pragma once
 
+#include <any>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -37,6 +38,21 @@ class Stream {
   std::shared_ptr<ArrowArrayStream> held_;
 };
 
+struct Bytes {
+  std::string_view view;
+  std::shared_ptr<const void> owner;
+
+  static Bytes of(std::string text) {
+    const auto held = std::make_shared<const std::string>(std::move(text));
+    return {*held, held};
+  }
+};
+
+// An object of the library's, which a host only holds and hands back.
+struct Handle {
+  std::any object;
+};
+
 template <class T, class Variant>
 inline constexpr bool kIsAlternative = false;
 template <class T, class... Types>
@@ -44,7 +60,7 @@ inline constexpr bool kIsAlternative<T, std::variant<Types...>> = (std::is_same_
 
 struct Value {
   using Held = std::variant<std::monostate, bool, std::int64_t, double, std::string, Array, Matrix, List, Record,
-                            Callable, Stream, Table>;
+                            Callable, Stream, Table, Bytes, Handle>;
 
   Value() = default;
   template <class T>

@@ -26,6 +26,7 @@ Array read(const Value& value, As<Array> /*type*/);  // a list of vectors is a m
 Point read(const Value& value, As<Point> /*type*/);
 Range read(const Value& value, As<Range> /*type*/);
 Record read(const Value& value, As<Record> /*type*/);
+Bytes read(const Value& value, As<Bytes> /*type*/);
 Callable read(const Value& value, As<Callable> /*type*/);
 Function read(const Value& value, As<Function> /*type*/);  // or a formula in x
 OwnFamily read(const Value& value, As<OwnFamily> /*type*/);
@@ -137,6 +138,8 @@ class Functions {
 };
 
 void add_verb_functions(Functions& functions);
+void add_summary_functions(Functions& functions);
+void add_shard_functions(Functions& functions);
 void add_law_functions(Functions& functions);
 void add_conjugate_functions(Functions& functions);
 void add_kagan_functions(Functions& functions);

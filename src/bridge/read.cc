@@ -56,6 +56,11 @@ void Misread::name(std::string_view what) const { throw InputError(fmt::format("
 
 bool read(const Value& value, As<bool> /*type*/) { return exactly<bool>(value, "true or false"); }
 std::string read(const Value& value, As<std::string> /*type*/) { return exactly<std::string>(value, "text"); }
+Bytes read(const Value& value, As<Bytes> /*type*/) {
+  if (const auto* bytes = value.get<Bytes>()) return *bytes;
+  throw Misread("must be bytes");
+}
+
 Callable read(const Value& value, As<Callable> /*type*/) { return exactly<Callable>(value, "a function"); }
 
 Record read(const Value& value, As<Record> /*type*/) {

@@ -4,11 +4,12 @@
 #include <optional>
 #include <thread>
 
+#include "cli/file_input.h"
 #include "cli/terminal.h"
 #include "conjugo/report.h"
 #include "core/output_file.h"
 #include "core/text.h"
-#include "io/reader.h"
+#include "io/summary_parquet.h"
 #include "io/writers.h"
 
 namespace conjugo {
@@ -33,50 +34,32 @@ void show(const Answer& answer) {
   }
 }
 
-class FileInput : public Input {
- public:
-  FileInput(const Files& files, Progress& progress) : files_(files), progress_(progress) {}
-
-  Summary summarize(DataOptions data, const Check& check, int threads) override {
-    Summary summary = summarize_files(inputs(), std::move(data), check, options(threads), notices);
-    progress_.stage("Estimating");
-    return summary;
-  }
-
-  Rows rows(const std::vector<std::string>& columns, const std::vector<std::string>& by, int threads) override {
-    if (columns.empty() && !files_.inputs.paths.empty())
-      throw InputError(fmt::format("no flag names a column of {}.", quote(files_.inputs.paths[0])));
-    Rows rows = columns.empty() ? Rows({}) : read_files(inputs(), columns, by, options(threads), notices);
-    progress_.stage("Estimating");
-    return rows;
-  }
-
- private:
-  InputFiles inputs() const {
-    InputFiles inputs = files_.inputs;
-    if (!inputs.paths.empty()) return inputs;
-    if (isatty(STDIN_FILENO) != 0) throw InputError("name a file to read, or pipe a table in.");
-    inputs.paths = {"-"};
-    return inputs;
-  }
-
-  ReadOptions options(int threads) const {
-    return {.threads = threads,
-            .progress = [this](std::int64_t rows) { progress_.tick("Read " + count_of(rows, "row")); }};
-  }
-
-  const Files& files_;
-  Progress& progress_;
-};
+// An input may be the output, which is how a history is updated.
+int write_summary(Verb& verb, const Files& files, const std::vector<std::string>& keep) {
+  if (std::filesystem::path(files.output).extension() != ".parquet")
+    throw InputError(fmt::format("{} writes a Parquet file. Name it with -o FILE.parquet.", verb.name));
+  SummaryOutput output(files.output, keep, duckdb_parquet(verb.results.threads));
+  Progress progress;
+  FileInput input(files.inputs, progress);
+  input.spare(files.output);
+  const Answer result = verb.answer_for(input);
+  progress.stage("Writing the summary");
+  output.write(*verb.summary);
+  progress.clear();
+  if (isatty(STDERR_FILENO) != 0) fmt::print(stderr, "{}Wrote {}.\n", result.account, printable(files.output));
+  for (const std::string& notice : result.notices) fmt::print(stderr, "Note: {}\n", notice);
+  return 0;
+}
 
 }  // namespace
 
 int run_on_files(Verb& verb, const Files& files) {
   std::vector<std::string> keep = verb.load_files();
   const std::string& output = files.output;
-  const std::string output_format = format_of(output);
   const int threads = verb.results.threads =
       std::min(verb.results.threads, static_cast<int>(std::thread::hardware_concurrency()));
+  if (verb.gives_summary) return write_summary(verb, files, keep);
+  const std::string output_format = format_of(output);
   keep.insert(keep.end(), files.inputs.paths.begin(), files.inputs.paths.end());
   if (verb.reads_table && files.inputs.paths.empty()) keep.emplace_back("-");
   std::optional<OutputFile> estimates_file;
@@ -93,7 +76,7 @@ int run_on_files(Verb& verb, const Files& files) {
   verb.wants_model = model_file.has_value();
 
   Progress progress;
-  FileInput input(files, progress);
+  FileInput input(files.inputs, progress);
   const Answer result = verb.answer_for(input);
 
   if (model_file) write_all(model_file->file().number(), result.model);

@@ -55,7 +55,10 @@ void add_file_flags(CLI::App& command, const Verb& verb, Files& files) {
     add("sheet", files.inputs.sheet, "NAME", "The workbook's sheet, where it has several");
   }
   command.option_defaults()->group("The results");
-  command.add_option("-o,--output", files.output, "Write the table to a .csv, .tsv or .parquet file")
+  command
+      .add_option("-o,--output", files.output,
+                  verb.gives_summary ? "The summary's .parquet file, which may be one of those read"
+                                     : "Write the table to a .csv, .tsv or .parquet file")
       ->type_name("FILE");
   if (verb.gives_report)
     command.add_option("--report", files.report, "Write a report with charts, as one HTML page")->type_name("FILE");

@@ -60,6 +60,13 @@ class Blocks {
     }
   }
 
+  // The source may be wider.
+  void append(const Blocks& source) {
+    const std::size_t first = rows_;
+    resize(first + source.rows());
+    for (std::size_t b = 0; b < source.blocks(); ++b) write(first + b * kBlockRows, source.block(b));
+  }
+
   void copy_row(std::size_t row, const Blocks& source, std::size_t source_row) {
     for (std::size_t j = 0; j < width_; ++j) at(row, j) = source.at(source_row, j);
   }

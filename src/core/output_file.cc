@@ -94,4 +94,11 @@ void OutputFile::commit() {
   temporary_.clear();
 }
 
+void OutputFile::commit_durably() {
+  if (temporary_.empty()) return;
+  if (fsync(file_.number()) != 0) throw std::system_error(errno, std::generic_category(), "cannot write");
+  commit();
+  fsync(Descriptor(open(target_.parent_path().c_str(), O_RDONLY)).number());
+}
+
 }  // namespace conjugo

@@ -24,6 +24,9 @@ class OutputFile {
   const Descriptor& file() const { return file_; }
   void commit();
 
+  // The same, and it is on the disk before and after the rename, so that it outlasts a power cut.
+  void commit_durably();
+
  private:
   std::filesystem::path target_;
   std::string temporary_;

@@ -228,6 +228,14 @@ class Family {
   // ledger only counts rows.
   virtual void absorb(In states, const double* log_base, double* const* records) const = 0;
 
+  // The same, for records with one more cell after the ledger, which keeps what the state would round away: a normal
+  // mean's remainder; or, for Pearson's chi-square, the sum of each row's size times its squared distance from the raw
+  // estimate. `extras` are those cells of the states, or null for single rows.
+  virtual void absorb_closely(In states, const double* log_base, const double* /*extras*/,
+                              double* const* records) const {
+    absorb(states, log_base, records);
+  }
+
   // The same for whole records, with their ledgers.
   void merge(In records, double* const* into) const;
 
@@ -255,6 +263,11 @@ class Family {
 
   // Multiplies the precision of each state's rows by its factor.
   void rescale(In states, const double* factors, Out scaled) const;
+
+  // How many of a state's first columns grow in proportion to its rows' weights. The rest are a point.
+  std::size_t weighted_columns() const {
+    return info().own || info().counts ? shape().state : std::min<std::size_t>(shape().state - 1, 2);
+  }
 
   Normaliser normaliser(double precision) const;
 

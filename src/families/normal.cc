@@ -38,6 +38,22 @@ struct Normal {
 
   static State<Normal> lift(Real value, Real precision, Real weight) { return {weight * precision, value}; }
   static OneState<Normal> add(const OneState<Normal>& a, const OneState<Normal>& b) { return add_means(a, b); }
+
+  // With each mean in two parts, so that values near 1e9 keep the digits of their spread. Gives the residual.
+  static double add_closely(double* state, double& remainder, const OneState<Normal>& other, double other_remainder) {
+    const double size = state[0] + other[0];
+    const bool is_heavier = state[0] >= other[0];
+    const double gap = (other[1] - state[1]) + (other_remainder - remainder);
+    const double move = gap * (std::min(state[0], other[0]) / std::max(size, kTiny));
+    const double from = is_heavier ? state[1] : other[1];
+    const double step = is_heavier ? remainder + move : other_remainder - move;
+    const double residual = 0.5 * std::max(state[0], other[0]) * move * gap;
+    state[0] = size;
+    state[1] = from + step;
+    remainder = step - (state[1] - from);
+    return residual;
+  }
+
   static Real residual(const State<Normal>& a, const State<Normal>& b) {
     return 0.5 * a[0] * (b[0] / max(a[0] + b[0], kTiny)) * square(a[1] - b[1]);
   }

@@ -58,11 +58,43 @@ class KernelFamily final : public ScalarFamily {
     }
   }
 
+  void absorb(In states, const double* log_base, double* const* records) const override {
+    std::array<double, F::kWidth * kBlockRows> before;
+    add_rows(states, log_base, records, {before.data(), states.rows});
+  }
+
+  void absorb_closely(In states, const double* log_base, const double* extras, double* const* records) const override {
+    constexpr std::size_t kExtra = F::kWidth + kLedgerWidth;
+    if constexpr (requires { &F::add_closely; }) {
+      for (std::size_t i = 0; i < states.rows; ++i) {
+        double* const ledger = records[i] + F::kWidth;
+        ledger[kResidualColumn] +=
+            F::add_closely(records[i], records[i][kExtra], one_state(states, i), extras == nullptr ? 0 : extras[i]);
+        ledger[kLogBaseColumn] += log_base == nullptr ? 0 : log_base[i];
+        ledger[kRowsColumn] += 1;
+      }
+    } else if constexpr (F::kWidth == 2) {
+      std::array<double, F::kWidth * kBlockRows> cells;
+      const Out before{cells.data(), states.rows};
+      add_rows(states, log_base, records, before);
+      if (info().scatter != Scatter::kPearson) return;
+      BlockColumn squares;
+      for (Cursor at(states.rows); at; ++at) {
+        const State<F> a = load(at, before);
+        const State<F> b = load(at, states);
+        at.store(squares.data(),
+                 select(min(a[0], b[0]) > 0, a[0] * (b[0] / (a[0] + b[0])) * square(F::raw(a) - F::raw(b)), 0));
+      }
+      for (std::size_t i = 0; i < states.rows; ++i)
+        records[i][kExtra] += squares[i] + (extras == nullptr ? 0 : extras[i]);
+    } else {
+      absorb(states, log_base, records);
+    }
+  }
+
   // Two rows of a block may share a group, so the additions go one by one. The residuals, which need logarithms, then
   // follow in vectors from the states as they were before each addition.
-  void absorb(In states, const double* log_base, double* const* records) const override {
-    std::array<double, F::kWidth * kBlockRows> cells;
-    const Out before{cells.data(), states.rows};
+  static void add_rows(In states, const double* log_base, double* const* records, Out before) {
     for (std::size_t i = 0; i < states.rows; ++i) {
       double* const record = records[i];
       OneState<F> state;

@@ -24,11 +24,12 @@ Expansion climb(const Frame& frame, const Groups& groups, const Vector& from, do
 // peak within a tenth of a standard error, and the second leaves nothing.
 std::vector<Expansion> find_peaks(const Problem& problem) {
   const Frame& frame = problem.frame;
-  const std::size_t rows = problem.groups.rows();
+  const std::size_t rows = problem.groups.terms();
   std::vector<Groups> levels;
   const std::size_t least = std::max(kSmallTable / 2, kGroupsToASlope * frame.structure.covariates.slopes());
   if (rows > 2 * least) levels.push_back(subsample(problem.groups, least, problem.seed));
-  if (rows / 64 > 2 * least) levels.push_back(subsample(problem.groups, rows / 64, problem.seed));
+  if (rows / 64 > 2 * least)
+    levels.push_back(subsample(problem.groups, std::min(rows / 64, 32 * kSmallTable), problem.seed));
   levels.push_back(problem.groups);
   if (levels.front().total_size == 0) levels = {problem.groups};
 
@@ -83,7 +84,7 @@ std::size_t nodes_needed(const Problem& problem, const Expansion& mode, double s
   // A large table leaves alpha this uncertain in two ways. Either its groups are all nearly pooled, and a few nodes
   // will do; or only a few of them carry information, and it is a small table in disguise.
   const bool pooled = problem.survey.greatest_size < problem.frame.reference_size * std::exp(-mode.x[0]);
-  return problem.groups.rows() > kSmallTable && pooled && is_narrow(problem.frame, mode, 1, 0.05) ? 8 : 0;
+  return problem.groups.terms() > kSmallTable && pooled && is_narrow(problem.frame, mode, 1, 0.05) ? 8 : 0;
 }
 
 // The Gauss rule of the grid's law of the root of a typical group's 1 - shrinkage, in which posteriors are smooth.
@@ -117,7 +118,7 @@ bool keeps_centres_apart(const Problem& problem, const Slice& slice) {
   // It takes ten to twenty times as long. Among many groups, only rare events leave the centre so uncertain and so
   // skewed.
   const std::size_t most_rows = problem.frame.family->info().counts ? 4 * kSmallTable : kBlockRows;
-  if (problem.groups.rows() > most_rows || problem.frame.first_gaussian() == problem.frame.centre()) return false;
+  if (problem.groups.terms() > most_rows || problem.frame.first_gaussian() == problem.frame.centre()) return false;
   if (is_narrow(problem.frame, slice.peak, problem.frame.centre(), 0.2)) return false;
   const double size = problem.survey.total_size / problem.survey.groups;
   return problem.survey.total_size / (size + problem.frame.reference_size * std::exp(-slice.peak.x[0])) > 0.4;
@@ -162,14 +163,14 @@ Learned learn_bayes(const Problem& problem) {
   }
 
   Objective likelihood = marginal_likelihood(frame, problem.groups);
-  if (peaks.size() == 1 && problem.groups.rows() > kSmallTable) {
+  if (peaks.size() == 1 && problem.groups.terms() > kSmallTable) {
     likelihood = quadratic_stand_in(frame, likelihood, peak).value_or(likelihood);
   }
   const Objective posterior = with_hyperprior(frame, likelihood);
 
   // The mode of alpha with the rest integrated out. It differs from the joint one by about 1 / groups.
   Expansion mode = peak;
-  if (problem.groups.rows() <= kSmallTable) {
+  if (problem.groups.terms() <= kSmallTable) {
     const Objective marginal = with_volume(frame, posterior, 1);
     const Expansion found = maximise(marginal, marginal(peak.x), frame.newton(0, 1e-6));
     if (found.is_finite()) mode = found;

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "core/parallel.h"
+#include "fit/elsewhere.h"
 
 namespace conjugo {
 namespace {
@@ -22,14 +23,19 @@ CentreStep settle(const VectorFamily& family, const Groups& groups, Prior& prior
 
 }  // namespace
 
-CentreStep step_centre(const VectorFamily& family, const Groups& groups, Prior& prior, bool integrate) {
+Point centre_sums(const VectorFamily& family, const Groups& groups, const Prior& prior) {
+  if (groups.elsewhere) return groups.elsewhere->sum({.kind = Question::kCentre, .prior = prior});
   std::vector<double> sums(family.centre_sums());
   const std::size_t chunk = std::max<std::size_t>(1, 2 * kChunkBlocks / groups.states->width());
   add_chunks(groups.states->blocks(), chunk, sums, [&](std::size_t begin, std::size_t end, std::span<double> part) {
     for (std::size_t b = begin; b < end; ++b)
       family.add_centre_sums(prior, groups.states->block(b), groups.copies_in(b), part);
   });
-  return family.step_centre(prior, sums, integrate);
+  return sums;
+}
+
+CentreStep step_centre(const VectorFamily& family, const Groups& groups, Prior& prior, bool integrate) {
+  return family.step_centre(prior, centre_sums(family, groups, prior), integrate);
 }
 
 Objective settled_likelihood(const Frame& frame, const Groups& groups) {

@@ -5,6 +5,8 @@
 
 namespace conjugo {
 
+Point centre_sums(const VectorFamily& family, const Groups& groups, const Prior& prior);
+
 // One pass over the groups.
 CentreStep step_centre(const VectorFamily& family, const Groups& groups, Prior& prior, bool integrate);
 

@@ -6,6 +6,7 @@
 
 #include "core/parallel.h"
 #include "core/text.h"
+#include "fit/elsewhere.h"
 #include "summary/accumulator.h"
 
 namespace conjugo {
@@ -38,9 +39,13 @@ void sort_levels(std::vector<std::string>& levels) {
     std::ranges::stable_sort(levels, {}, [](const std::string& level) { return parse_number(level); });
 }
 
-void require_complete(const std::string& name, const Blocks& carried, std::size_t column) {
+std::int64_t missing_in(const Blocks& carried, std::size_t column) {
   std::int64_t missing = 0;
   for (std::size_t b = 0; b < carried.blocks(); ++b) missing += cells_of(carried.block(b), column).isNaN().count();
+  return missing;
+}
+
+void require_complete(const std::string& name, std::int64_t missing) {
   if (missing > 0)
     throw InputError(
         fmt::format("the covariate {} is empty or NA for {}. Fill it in, or leave those rows out; or, if NA is a "
@@ -48,43 +53,37 @@ void require_complete(const std::string& name, const Blocks& carried, std::size_
                     quote(name), count_of(missing, "group")));
 }
 
-// The mean, sd and range of the values of positive weight. take(block) gives a block's values and weights.
+// Of the values of positive weight. take(block) gives a block's values and weights.
 template <class Take>
-Covariate summarised(std::size_t blocks, Take take) {
-  Covariate covariate{.range = {kInfinity, -kInfinity}};
-  double count = 0;
-  double squares = 0;
+Tally summarised(std::size_t blocks, Take take) {
+  Tally tally;
   for (std::size_t b = 0; b < blocks; ++b) {
     const auto [values, weights] = take(b);
-    const double own = weights.sum();
-    if (own == 0) continue;
-    const double mean = (weights * values).sum() / own;
-    const double gap = mean - covariate.mean;
-    squares += (weights * (values - mean).square()).sum() + gap * (gap * count * own / (count + own));
-    count += own;
-    covariate.mean += gap * (own / count);
-    covariate.range = {std::min(covariate.range.lower, (weights > 0).select(values, kInfinity).minCoeff()),
-                       std::max(covariate.range.upper, (weights > 0).select(values, -kInfinity).maxCoeff())};
+    const double count = weights.sum();
+    const double mean = (weights * values).sum() / count;
+    tally.add(
+        {count,
+         mean,
+         (weights * (values - mean).square()).sum(),
+         {(weights > 0).select(values, kInfinity).minCoeff(), (weights > 0).select(values, -kInfinity).maxCoeff()}});
   }
-  covariate.scale = covariate.range.lower < covariate.range.upper ? std::sqrt(squares / count) : 0;
-  return covariate;
+  return tally;
 }
 
-Covariate described(const Accumulator& data, const GroupTable& table, std::size_t column) {
+double sd_of(const Tally& tally) {
+  return tally.range.lower < tally.range.upper ? std::sqrt(tally.squares / tally.count) : 0;
+}
+
+Covariate described(const Accumulator& data, const Tally& tally, std::size_t column) {
   const std::string& name = data.design().carried[column].name;
   const std::vector<std::string>& levels = data.levels(column);
-  require_complete(name, table.carried, column);
+  require_complete(name, tally.missing);
   Covariate covariate;
   if (levels.empty()) {
-    covariate = summarised(table.carried.blocks(), [&](std::size_t b) {
-      const Cells values = cells_of(table.carried.block(b), column);
-      return std::pair(values, Cells::Ones(values.size()));
-    });
-    covariate.range = {};
+    covariate = {.mean = tally.mean, .scale = sd_of(tally)};
   } else {
-    std::vector<double> shares(levels.size());
-    for (std::size_t i = 0; i < table.carried.rows(); ++i)
-      shares[static_cast<std::size_t>(table.carried.at(i, column))] += 1 / static_cast<double>(table.carried.rows());
+    Point shares = tally.by_level;
+    for (double& share : shares) share /= tally.count;
     for (std::size_t code = 0; code < levels.size(); ++code) {
       if (shares[code] > 0) covariate.levels.push_back(levels[code]);
     }
@@ -120,6 +119,32 @@ void fill_factor(const Covariate& covariate, const std::vector<std::string>& lev
 }
 
 }  // namespace
+
+void Tally::add(const Tally& other) {
+  missing += other.missing;
+  if (other.count == 0) return;
+  const double gap = other.mean - mean;
+  squares += other.squares + gap * (gap * count * other.count / (count + other.count));
+  count += other.count;
+  mean += gap * (other.count / count);
+  range = {std::min(range.lower, other.range.lower), std::max(range.upper, other.range.upper)};
+}
+
+std::vector<Tally> tallies_of(const Accumulator& data, const GroupTable& table) {
+  if (table.elsewhere) return table.elsewhere->tallies;
+  std::vector<Tally> tallies;
+  for (std::size_t j = 0; j < data.design().covariates; ++j) {
+    Tally& tally = tallies.emplace_back(summarised(table.carried.blocks(), [&](std::size_t b) {
+      const Cells values = cells_of(table.carried.block(b), j);
+      return std::pair(values, Cells::Ones(values.size()));
+    }));
+    tally.missing = missing_in(table.carried, j);
+    tally.by_level.resize(data.levels(j).size());
+    for (std::size_t i = 0; i < table.carried.rows() && tally.missing == 0 && !tally.by_level.empty(); ++i)
+      ++tally.by_level[static_cast<std::size_t>(table.carried.at(i, j))];
+  }
+  return tallies;
+}
 
 std::size_t Covariates::slopes() const {
   std::size_t count = 0;
@@ -188,12 +213,17 @@ void Covariates::add_gram(In design, const Cells& weights, Matrix& gram) const {
   add_products(design, weights, &gram(1, 1), gram.rows());
 }
 
-// Cholesky's factorisation without pivoting, so that the blame falls on the later column.
-const Covariate* Covariates::first_redundant(const Blocks& design, const Blocks& states) const {
+Matrix Covariates::gram_of(const Blocks& design, const Blocks& states) const {
   const auto size = static_cast<Index>(1 + slopes());
   Matrix gram = Matrix::Zero(size, size);
   for (std::size_t b = 0; b < design.blocks(); ++b)
     add_gram(design.block(b), (cells_of(states.block(b), 0) > 0).cast<double>(), gram);
+  return gram;
+}
+
+// Cholesky's factorisation without pivoting, so that the blame falls on the later column.
+const Covariate* Covariates::first_redundant(Matrix gram) const {
+  const Index size = gram.rows();
   for (Index j = 0; j < size && gram(0, 0) > 0; ++j) {
     const double whole = gram(j, j);
     gram.col(j).tail(size - j) -= gram.bottomLeftCorner(size - j, j) * gram.row(j).head(j).transpose();
@@ -205,13 +235,17 @@ const Covariate* Covariates::first_redundant(const Blocks& design, const Blocks&
 
 Regressors regressors_of(const Accumulator& data, const GroupTable& table) {
   Covariates covariates;
-  for (std::size_t j = 0; j < data.design().covariates; ++j) covariates.columns.push_back(described(data, table, j));
+  for (const Tally& tally : tallies_of(data, table))
+    covariates.columns.push_back(described(data, tally, covariates.columns.size()));
   if (covariates.slopes() > 2 * kMostLevels)
     throw InputError(
         fmt::format("the covariates have {} coefficients, and the limit is {}.", covariates.slopes(), 2 * kMostLevels));
   Regressors regressors = regressors_under(covariates, data, table);
-  if (const Covariate* redundant =
-          regressors.design ? covariates.first_redundant(*regressors.design, table.states) : nullptr) {
+  if (!regressors.design) return regressors;
+  Matrix gram = covariates.gram_of(*regressors.design, table.states);
+  if (const auto shards = prepared(table.elsewhere, [&](Preparation& steps) { steps.covariates = covariates; }))
+    std::ranges::copy(shards->sum({Question::kGram}), gram.data());
+  if (const Covariate* redundant = covariates.first_redundant(gram)) {
     throw InputError(fmt::format("the covariate {} is collinear: among the groups with data, {}. Leave it out.",
                                  quote(redundant->name),
                                  redundant == covariates.columns.data() ? "it or a level of it never varies"
@@ -228,8 +262,8 @@ Regressors regressors_under(Covariates covariates, const Accumulator& data, cons
     const Covariate& covariate = covariates.columns[place];
     const auto column =
         static_cast<std::size_t>(std::ranges::find(carried, covariate.name, &Carried::name) - carried.begin());
-    if (column < carried.size()) require_complete(covariate.name, table.carried, column);
-    if (column == carried.size() || covariate.is_factor() == data.levels(column).empty()) {
+    if (column < carried.size()) require_complete(covariate.name, missing_in(table.carried, column));
+    if (column == carried.size() || (design->rows() > 0 && covariate.is_factor() == data.levels(column).empty())) {
       throw InputError(fmt::format("the model needs the column {}, as {}.", quote(covariate.name),
                                    covariate.is_factor() ? "a factor in --factors" : "numbers in --covariates"));
     }
@@ -241,14 +275,13 @@ Regressors regressors_under(Covariates covariates, const Accumulator& data, cons
 }
 
 Covariate log_size_of(const Blocks& states, const Blocks* copies) {
-  Covariate covariate = summarised(states.blocks(), [&](std::size_t b) {
+  const Tally tally = summarised(states.blocks(), [&](std::size_t b) {
     const Cells sizes = cells_of(states.block(b), 0);
     Cells weights = (sizes > 0).cast<double>();
     if (copies != nullptr) weights *= cells_of(copies->block(b), 0);
     return std::pair(Cells(sizes.max(kTiny).log()), weights);
   });
-  covariate.name = "log size";
-  return covariate;
+  return {.name = "log size", .mean = tally.mean, .scale = sd_of(tally), .range = tally.range};
 }
 
 std::shared_ptr<const Blocks> with_log_size(const Blocks* design, const Covariate& log_size, const Blocks& states) {

@@ -55,8 +55,26 @@ struct Covariates {
   void add_gram(In design, const Cells& weights, Matrix& gram) const;
 
   // The first covariate that the earlier ones and a constant determine, among the groups of positive size; or null.
-  const Covariate* first_redundant(const Blocks& design, const Blocks& states) const;
+  const Covariate* first_redundant(const Blocks& design, const Blocks& states) const {
+    return first_redundant(gram_of(design, states));
+  }
+  const Covariate* first_redundant(Matrix gram) const;
+  Matrix gram_of(const Blocks& design, const Blocks& states) const;
 };
+
+// What the groups' values of a covariate come to.
+struct Tally {
+  double count = 0;
+  double mean = 0;
+  double squares = 0;
+  Range range{kInfinity, -kInfinity};
+  std::int64_t missing = 0;
+  Point by_level;  // counts, by code
+
+  void add(const Tally& other);  // but for the levels
+};
+
+std::vector<Tally> tallies_of(const Accumulator& data, const GroupTable& table);
 
 struct Regressors {
   Covariates covariates;

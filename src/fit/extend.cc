@@ -106,8 +106,8 @@ class Search {
         sample_size_(problem.frame.family->info().own
                          ? kBlockRows
                          : std::max(kSmallTable, 4 * kGroupsToASlope * problem.frame.structure.covariates.slopes())),
-        is_large_(problem.groups.rows() > 2 * sample_size_),
-        groups_(problem.groups),
+        is_large_(problem.groups.terms() > 2 * sample_size_),
+        groups_(is_large_ ? problem.groups : at_hand(problem.groups)),
         sample_(is_large_ ? subsample(groups_, sample_size_, problem.seed) : groups_),
         on_sample_(climb(problem.frame, sample_, plain.mode)),
         chosen_(is_large_ ? Candidate{problem.frame, {problem.frame.coordinates_of(plain.mode)}, plain.log_marginal}
@@ -119,8 +119,7 @@ class Search {
     Frame frame = problem_.frame;
     frame.structure.covariates.columns.push_back(log_size);
     frame.structure.size_trend = true;
-    Groups sample = sample_;
-    if (log_size.scale > 0.01) sample.design = with_log_size(sample_.design.get(), log_size, *sample_.states);
+    const Groups sample = log_size.scale > 0.01 ? with_trend(sample_, log_size) : sample_;
     if (!(log_size.scale > 0.01) || frame.structure.covariates.first_redundant(*sample.design, *sample.states) ==
                                         &frame.structure.covariates.columns.back()) {
       if (forced)
@@ -134,8 +133,7 @@ class Search {
     Groups groups = sample;
     if (is_large_ && std::isfinite(found.likelihood)) {
       if (!forced && !(on_sample.likelihood - on_sample_.likelihood > kWorthAPass)) return;
-      groups = groups_;
-      groups.design = with_log_size(groups_.design.get(), log_size, *groups_.states);
+      groups = with_trend(groups_, log_size);
       found = climb(frame, groups, on_sample.prior());
     }
     if (forced && std::isinf(found.likelihood)) throw InputError("these groups cannot support a size trend.");
@@ -158,7 +156,7 @@ class Search {
         return;
       searched = extreme.with_others(2 * sample_size_, problem_.seed);
     }
-    const double cost = groups_.rows() > 4 * kSmallTable ? kLargeComponentCost : kComponentCost;
+    const double cost = groups_.terms() > 4 * kSmallTable ? kLargeComponentCost : kComponentCost;
     const double single = chosen_.likelihood;
     Candidate last = chosen_;
     double best = 0;
@@ -181,7 +179,7 @@ class Search {
     if (!structure.size_trend && structure.components == 1) return std::nullopt;
     return Learned{.mode = chosen_.prior(),
                    .log_marginal = chosen_.likelihood,
-                   .members = nodes_about(chosen_, groups_.rows() <= kSmallTable),
+                   .members = nodes_about(chosen_, groups_.terms() <= kSmallTable),
                    .structure = structure,
                    .mixture = structure.components_of(chosen_.prior()),
                    .trend_gain = trend_gain_,

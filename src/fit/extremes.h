@@ -11,6 +11,9 @@ Buffer<double> log_marginals_under(const Family& family, const Learned& learned,
 // The rows of the `count` lowest values, and of at least one, from the highest of those down.
 std::vector<std::size_t> lowest_rows(std::span<const double> values, std::size_t count);
 
+// The `count` groups that the mode explains worst, with their copies.
+Groups least_likely(const Family& family, const Learned& learned, const Groups& groups, std::size_t count);
+
 // A strength that is weak beside both this one and a typical group.
 double wide_strength(const Frame& frame, const Prior& prior);
 
@@ -25,8 +28,11 @@ class Extreme {
   Groups with_others(std::size_t size, std::uint64_t seed) const;
 
  private:
+  const Family& family_;
+  Learned learned_;
   Groups groups_;
-  std::vector<std::size_t> rows_;  // in order
+  Groups own_;
+  double highest_ = -kInfinity;  // of their log marginals
   double least_gain_ = 0;
 };
 

@@ -3,9 +3,9 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
-#include <random>
 
 #include "core/parallel.h"
+#include "fit/elsewhere.h"
 #include "special/blocks.h"
 
 namespace conjugo {
@@ -29,75 +29,16 @@ void survey_block(In states, In ledger, std::size_t ledger_width, Survey& total)
   }
 }
 
-// Open addressing over the numbers of the distinct states, which are kept row by row for quick comparison.
-class StateSet {
- public:
-  explicit StateSet(std::size_t width) : width_(width), slots_(1024) {}
-
-  std::size_t size() const { return copies_.size(); }
-
-  void add(In states, std::uint32_t* numbers) {
-    if (4 * (size() + states.rows) > slots_.size()) grow();
-    std::array<std::uint64_t, kBlockRows> hashes{};
-    for (std::size_t j = 0; j < width_; ++j) {
-      for (std::size_t i = 0; i < states.rows; ++i) hashes[i] = mix(hashes[i], states[j][i]);
-    }
-    for (std::size_t i = 0; i < states.rows; ++i) {
-      std::uint32_t& slot = find(hashes[i], [&](const double* known) {
-        bool same = true;
-        for (std::size_t j = 0; j < width_; ++j) same &= known[j] == states[j][i];
-        return same;
-      });
-      if (slot == 0) {
-        for (std::size_t j = 0; j < width_; ++j) cells_.push_back(states[j][i]);
-        copies_.push_back(0);
-        slot = size();
-      }
-      numbers[i] = slot - 1;
-      ++copies_[slot - 1];
-    }
-  }
-
-  Distinct finish(Buffer<std::uint32_t> of_group) const {
-    Distinct distinct{std::make_shared<Blocks>(width_, size()), std::make_shared<Blocks>(1, size()),
-                      std::move(of_group)};
-    for (std::size_t row = 0; row < size(); ++row) {
-      for (std::size_t j = 0; j < width_; ++j) distinct.states->at(row, j) = cells_[row * width_ + j];
-      distinct.copies->at(row, 0) = copies_[row];
-    }
-    return distinct;
-  }
-
- private:
-  // Counts differ in their top bits alone, so those are folded down before the multiplication carries them up.
-  static std::uint64_t mix(std::uint64_t hash, double cell) {
-    const std::uint64_t bits = hash ^ std::bit_cast<std::uint64_t>(cell);
-    return (bits ^ (bits >> 32)) * 0x9e3779b97f4a7c15;
-  }
-
-  template <class Matches>
-  std::uint32_t& find(std::uint64_t hash, Matches matches) {
-    std::size_t place = hash >> (1 + std::countl_zero(slots_.size()));
-    while (slots_[place] != 0 && !matches(&cells_[(slots_[place] - 1) * width_])) {
-      place = (place + 1) & (slots_.size() - 1);
-    }
-    return slots_[place];
-  }
-
-  void grow() {
-    slots_.assign(4 * slots_.size(), 0);
-    for (std::size_t row = 0; row < size(); ++row) {
-      std::uint64_t hash = 0;
-      for (std::size_t j = 0; j < width_; ++j) hash = mix(hash, cells_[row * width_ + j]);
-      find(hash, [](const double*) { return false; }) = row + 1;
-    }
-  }
-
-  std::size_t width_;
-  std::vector<std::uint32_t> slots_;  // a state's number plus one
-  std::vector<double> cells_;
-  std::vector<std::uint32_t> copies_;
-};
+Survey added(const Survey& a, const Survey& b) {
+  return {a.total_size + b.total_size,
+          a.log_base + b.log_base,
+          a.residual + b.residual,
+          a.sum_log_size + b.sum_log_size,
+          a.groups + b.groups,
+          a.rows + b.rows,
+          std::min(a.least_size, b.least_size),
+          std::max(a.greatest_size, b.greatest_size)};
+}
 
 }  // namespace
 
@@ -110,16 +51,13 @@ Survey survey(const GroupTable& table) {
     }
     parts[begin / kChunkBlocks] = part;
   });
-  return std::accumulate(parts.begin(), parts.end(), Survey(), [](const Survey& a, const Survey& b) -> Survey {
-    return {a.total_size + b.total_size,
-            a.log_base + b.log_base,
-            a.residual + b.residual,
-            a.sum_log_size + b.sum_log_size,
-            a.groups + b.groups,
-            a.rows + b.rows,
-            std::min(a.least_size, b.least_size),
-            std::max(a.greatest_size, b.greatest_size)};
-  });
+  for (const Point& cells : table.elsewhere ? table.elsewhere->ask({Question::kSurvey}) : std::vector<Point>())
+    parts.push_back(std::bit_cast<Survey>(*reinterpret_cast<const Survey::Cells*>(cells.data())));
+  return std::accumulate(parts.begin(), parts.end(), Survey(), added);
+}
+
+std::size_t groups_in(const GroupTable& table) {
+  return table.elsewhere ? table.elsewhere->groups : table.states.rows();
 }
 
 std::vector<double> pool(const Family& family, const Blocks& states) {
@@ -135,46 +73,53 @@ std::vector<double> pool(const Family& family, const Blocks& states) {
   return total;
 }
 
+std::vector<double> pool(const Family& family, const GroupTable& table) {
+  if (!table.elsewhere) return pool(family, table.states);
+  const std::vector<Point> parts = table.elsewhere->ask({Question::kPool});
+  Blocks states(table.states.width(), parts.size());
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    for (std::size_t j = 0; j < states.width(); ++j) states.at(i, j) = parts[i][j];
+  }
+  return pool(family, states);
+}
+
+double own_residual(const Family& family, const GroupTable& table) {
+  if (table.elsewhere) return table.elsewhere->sum({Question::kOwnResidual})[0];
+  Scratch scratch(kMetMode + 1);
+  double residual = 0;
+  for (std::size_t b = 0; b < table.states.blocks(); ++b) {
+    const Out met = scratch.view(table.states.block(b).rows);
+    family.meet({{0}}, table.states.block(b), met);
+    residual += sum_of(met[kMetResidual], met.rows);
+  }
+  return residual;
+}
+
 double Groups::count() const {
+  if (elsewhere) return elsewhere->count;
   double total = copies ? 0 : static_cast<double>(rows());
   for (std::size_t b = 0; copies && b < copies->blocks(); ++b) total += sum_of(copies_in(b), copies->block(b).rows);
   return total;
 }
 
-std::vector<std::size_t> spread_rows(std::size_t rows, std::size_t size, std::uint64_t seed) {
-  std::mt19937_64 random(seed);
-  std::vector<std::size_t> picked(size);
-  for (std::size_t i = 0; i < size; ++i) picked[i] = i * rows / size + random() % (rows / size);
-  return picked;
+std::size_t Groups::terms() const {
+  return elsewhere ? elsewhere->groups : one_by_one && rows() > kFewStates ? one_by_one->terms() : rows();
 }
 
-Groups selected(const Groups& groups, std::span<const std::size_t> rows, std::span<const double> factors) {
-  const auto copies = groups.copies || !factors.empty() ? std::make_shared<Blocks>(1, rows.size()) : nullptr;
-  Groups part{std::make_shared<Blocks>(groups.states->gathered(rows)), copies};
-  if (groups.design) part.design = std::make_shared<Blocks>(groups.design->gathered(rows));
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const double count = (groups.copies ? groups.copies->at(rows[i], 0) : 1) * (factors.empty() ? 1 : factors[i]);
-    if (copies) copies->at(i, 0) = count;
-    part.total_size += part.states->at(i, 0) * count;
-  }
-  // The residual goes with the degrees of freedom: the size beyond one row a group.
-  const double share = (part.total_size - part.count()) / (groups.total_size - static_cast<double>(groups.rows()));
-  part.residual = groups.residual * (share >= 0 && share <= 2 ? share : part.total_size / groups.total_size);
-  return part;
+Groups groups_of(const std::shared_ptr<const GroupTable>& table) {
+  return {.states = {table, &table->states}, .lots = table->lots, .elsewhere = table->elsewhere};
 }
 
-std::optional<Distinct> find_distinct(const Blocks& states) {
-  if (states.blocks() <= 1) return std::nullopt;
-  StateSet set(states.width());
-  Buffer<std::uint32_t> of_group(states.rows());
-  const auto rows = static_cast<double>(states.rows());
-  for (std::size_t b = 0; b < states.blocks(); ++b) {
-    set.add(states.block(b), &of_group[b * kBlockRows]);
-    // Give up when the states come faster than they would from a pool a quarter the size of the table.
-    const auto seen = static_cast<double>((b + 1) * kBlockRows);
-    if (static_cast<double>(set.size()) > 8 - rows / 4 * std::expm1(-4 * seen / rows)) return std::nullopt;
+bool any_has_estimate(const Family& family, const Groups& groups) {
+  if (groups.elsewhere) return groups.elsewhere->sum({Question::kHasEstimate})[0] > 0;
+  Scratch scratch(family.shape().value);
+  for (std::size_t b = 0; b < groups.states->blocks(); ++b) {
+    const In states = groups.states->block(b);
+    const Out raw = scratch.view(states.rows);
+    family.raw(states, raw);
+    if (!std::all_of(raw[0], raw[0] + raw.rows, [](double x) { return std::isnan(x); })) return true;
   }
-  return set.finish(std::move(of_group));
+  return false;
 }
 
 }  // namespace conjugo

@@ -1,4 +1,4 @@
-// The groups as the fit sees them: totals, distinct states and subsamples.
+// The groups as the fit sees them: their totals, and the terms of a likelihood.
 #pragma once
 
 #include <cstdint>
@@ -21,12 +21,24 @@ struct Survey {
   double rows = 0;
   double least_size = kInfinity;
   double greatest_size = 0;
+
+  using Cells = std::array<double, 8>;
 };
 
 Survey survey(const GroupTable& table);
+std::size_t groups_in(const GroupTable& table);
 
 // The state of all groups added together.
 std::vector<double> pool(const Family& family, const Blocks& states);
+std::vector<double> pool(const Family& family, const GroupTable& table);
+
+// The spread within groups that a user's own family keeps in its states.
+double own_residual(const Family& family, const GroupTable& table);
+
+struct Covariate;
+
+// A search treats a table with at most this many distinct states as a table of those.
+inline constexpr std::size_t kFewStates = 4096;
 
 // The terms of a log likelihood: states, each counted once or by its copies, and the residual within them.
 struct Groups {
@@ -35,29 +47,21 @@ struct Groups {
   double total_size = 0;
   double residual = 0;
   std::shared_ptr<const Blocks> design;  // their covariates, or null
+  Lots lots;
+  std::shared_ptr<const Elsewhere> elsewhere;
+  std::shared_ptr<const Groups> one_by_one;   // where `states` are only the distinct ones
+  std::shared_ptr<const Covariate> log_size;  // where the design ends with it
 
   double count() const;  // with their copies
   const double* copies_in(std::size_t block) const { return copies ? copies->block(block)[0] : nullptr; }
   std::size_t rows() const { return states->rows(); }
+
+  // The size of the table, for a search's choices. It does not depend on the groups' order, nor on who holds them.
+  std::size_t terms() const;
 };
 
-// `size` of these rows, one at random from each stretch.
-std::vector<std::size_t> spread_rows(std::size_t rows, std::size_t size, std::uint64_t seed);
+Groups groups_of(const std::shared_ptr<const GroupTable>& table);
 
-// These rows, with their copies multiplied by any `factors`, and with a fair share of the residual.
-Groups selected(const Groups& groups, std::span<const std::size_t> rows, std::span<const double> factors = {});
-
-inline Groups subsample(const Groups& groups, std::size_t size, std::uint64_t seed) {
-  return selected(groups, spread_rows(groups.rows(), size, seed));
-}
-
-struct Distinct {
-  std::shared_ptr<Blocks> states;
-  std::shared_ptr<Blocks> copies;
-  Buffer<std::uint32_t> of_group;
-};
-
-// The distinct states, where there are few enough to repay finding them.
-std::optional<Distinct> find_distinct(const Blocks& states);
+bool any_has_estimate(const Family& family, const Groups& groups);
 
 }  // namespace conjugo

@@ -8,18 +8,6 @@
 namespace conjugo {
 namespace {
 
-bool any_group_has_an_estimate(const Problem& problem) {
-  const Family& family = *problem.frame.family;
-  Scratch scratch(family.shape().value);
-  for (std::size_t b = 0; b < problem.groups.states->blocks(); ++b) {
-    const In states = problem.groups.states->block(b);
-    const Out raw = scratch.view(states.rows);
-    family.raw(states, raw);
-    if (!std::all_of(raw[0], raw[0] + raw.rows, [](double x) { return std::isnan(x); })) return true;
-  }
-  return false;
-}
-
 // With all the data at one end of the range, the likelihood is 1 when the centre is there too, whatever the strength.
 // That prior would give intervals of no width, so the intervals are the default method's.
 Learned at_boundary(const Problem& problem, double boundary) {
@@ -62,7 +50,7 @@ Learned learn(const Problem& problem, Method method, const Extensions& extension
   Status status = Status::kOk;
   if (problem.pooled.boundary) {
     status = Status::kBoundary;
-  } else if (!any_group_has_an_estimate(problem)) {
+  } else if (!any_has_estimate(*problem.frame.family, problem.groups)) {
     status = Status::kZeroResultant;
   } else if (problem.survey.greatest_size <= problem.frame.family->info().uninformative_size) {
     status = Status::kNotIdentified;

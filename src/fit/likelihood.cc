@@ -6,6 +6,7 @@
 
 #include "core/parallel.h"
 #include "fit/centre.h"
+#include "fit/elsewhere.h"
 #include "fit/structured_likelihood.h"
 
 namespace conjugo {
@@ -118,19 +119,36 @@ void add_within_groups(const Frame& frame, const Groups& groups, double precisio
   if (frame.common_precision) frame.family->add_precision_terms(precision, groups.total_size, sums);
 }
 
+void add_groups(const Frame& frame, const Groups& groups, const Prior& prior, Sums sums) {
+  if (groups.elsewhere) {
+    const Point total = groups.elsewhere->sum({.kind = Question::kLikelihood,
+                                               .prior = prior,
+                                               .structure = frame.structure,
+                                               .known_precision = frame.known_precision.has_value(),
+                                               .count = sums.coordinates});
+    std::ranges::transform(sums.cells, total, sums.cells.begin(), std::plus());
+    return;
+  }
+  if (!frame.structure.is_plain()) return add_structured_terms(frame, groups, prior, sums);
+  add_chunks(groups.states->blocks(), kChunkBlocks, sums.cells,
+             [&](std::size_t begin, std::size_t end, std::span<double> part) {
+               for (std::size_t b = begin; b < end; ++b) {
+                 frame.family->scalar()->add_log_marginal(prior, groups.states->block(b), groups.copies_in(b),
+                                                          !frame.known_precision, {part, sums.coordinates});
+               }
+             });
+}
+
 Objective marginal_likelihood(const Frame& frame, const Groups& groups) {
   if (frame.family->vector() != nullptr) return settled_likelihood(frame, groups);
   return [frame, groups](const Vector& x) {
     return frame.expand(x, [&](const Prior& prior, Sums sums) {
       add_within_groups(frame, groups, prior.precision, sums);
-      if (!frame.structure.is_plain()) return add_structured_terms(frame, groups, prior, sums);
-      add_chunks(groups.states->blocks(), kChunkBlocks, sums.cells,
-                 [&](std::size_t begin, std::size_t end, std::span<double> part) {
-                   for (std::size_t b = begin; b < end; ++b) {
-                     frame.family->scalar()->add_log_marginal(prior, groups.states->block(b), groups.copies_in(b),
-                                                              !frame.known_precision, {part, sums.coordinates});
-                   }
-                 });
+      add_groups(frame, groups, prior, sums);
+      // A subsample may lack a level, whose slope then stays where it is.
+      for (std::size_t j = Sums::kCentre + 1; j < Sums::kCentre + frame.structure.trend(); ++j) {
+        if (sums.hessian(j, j) == 0) sums.hessian(j, j) = -std::abs(sums.hessian(Sums::kCentre, Sums::kCentre));
+      }
     });
   };
 }

@@ -54,6 +54,10 @@ struct Frame {
 // The log marginal likelihood, but for Problem::constant.
 Objective marginal_likelihood(const Frame& frame, const Groups& groups);
 
+// Adds the terms of a family of one coordinate, but for the spread within groups. Of the frame it needs only the
+// family, the structure and whether the precision is known.
+void add_groups(const Frame& frame, const Groups& groups, const Prior& prior, Sums sums);
+
 // Adds the terms that come from the spread within groups.
 void add_within_groups(const Frame& frame, const Groups& groups, double precision, Sums sums);
 

@@ -12,8 +12,8 @@ Learned learn_maximum_likelihood(const Problem& problem, bool restricted) {
   const Objective objective = restricted ? with_volume(frame, likelihood, frame.centre()) : likelihood;
   const Scan scan =
       scan_strengths(problem, likelihood,
-                     {.step = problem.groups.rows() <= kSmallTable ? 0.5 : 1,
-                      .tolerance = problem.groups.rows() <= kSmallTable ? 1e-6 : 1e-4 * problem.survey.groups,
+                     {.step = problem.groups.terms() <= kSmallTable ? 0.5 : 1,
+                      .tolerance = problem.groups.terms() <= kSmallTable ? 1e-6 : 1e-4 * problem.survey.groups,
                       .extra_depth = 12,
                       .integrated = restricted ? std::optional(frame.centre()) : std::nullopt});
   const auto polish = [&](Vector x, double alpha_shift, Index first_free) {

@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <numeric>
 
 #include "conjugo/error.h"
 #include "core/text.h"
+#include "fit/distinct.h"
+#include "fit/elsewhere.h"
 
 namespace conjugo {
 namespace {
@@ -40,13 +41,7 @@ Vector best_of_slopes(const Frame& frame, const Groups& groups, const Vector& st
 
 // As for a normal law: degrees of freedom over twice the residual deviance.
 double precision_from_replicates(const Design& design, const GroupTable& table, Survey survey) {
-  // A user's own family keeps the spread within a group in its state.
-  Scratch scratch(kMetMode + 1);
-  for (std::size_t b = 0; design.family->info().own && b < table.states.blocks(); ++b) {
-    const Out met = scratch.view(table.states.block(b).rows);
-    design.family->meet({{0}}, table.states.block(b), met);
-    survey.residual += std::reduce(met[kMetResidual], met[kMetResidual] + met.rows);
-  }
+  if (design.family->info().own) survey.residual += own_residual(*design.family, table);
   std::string flags;
   for (const std::string& flag : design.family->info().precision_flags) flags += fmt::format("--{}, ", flag);
   const std::string advice = fmt::format("so the precision cannot be estimated. Give it with {}--precision",
@@ -67,15 +62,20 @@ Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& 
   if (survey.groups == 0) throw InputError("every group has size 0, so there is nothing to learn a prior from.");
   if (!std::isfinite(survey.residual)) throw InputError(fmt::format(kTooSpread, family.info().name));
   const bool estimated = design.precision_mode == PrecisionMode::kEstimated;
-  groups = {{table, &table->states}, nullptr, survey.total_size, estimated ? survey.residual : 0, regressors.design};
+  groups = groups_of(table);
+  groups.total_size = survey.total_size;
+  groups.residual = estimated ? survey.residual : 0;
+  groups.design = regressors.design;
+  groups.elsewhere = prepared(groups.elsewhere, [&](Preparation& steps) { steps.covariates = regressors.covariates; });
+  if (groups.terms() <= kFewStates) groups = at_hand(groups);
   constant =
       design.log_marginal ? survey.log_base - (estimated ? 0 : design.common_precision * survey.residual) : kUndefined;
 
   // Families with events need the pooled rate itself. For the rest it is only a place to start.
-  const bool sample_will_do = family.can_estimate_precision() && groups.rows() > kSmallTable;
+  const bool sample_will_do = family.can_estimate_precision() && groups.terms() > kSmallTable;
   std::vector<double> total =
-      pool(family, sample_will_do ? *subsample(groups, kSmallTable, seed).states : table->states);
-  if (total[0] == 0) total = pool(family, table->states);
+      sample_will_do ? pool(family, *subsample(groups, kSmallTable, seed).states) : pool(family, *table);
+  if (total[0] == 0) total = pool(family, *table);
   pooled = family.pooled(total);
 
   if (design.draws) {
@@ -83,12 +83,15 @@ Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& 
     for (std::size_t row = 0; row < groups.rows(); ++row)
       copies->at(row, 0) = table->states.at(row, 0) / survey.total_size * survey.groups;
     groups.copies = copies;
-  } else if (auto distinct = family.info().counts && family.scalar() != nullptr && !regressors.design
-                                 ? find_distinct(table->states)
-                                 : std::nullopt) {
-    groups.states = distinct->states;
-    groups.copies = distinct->copies;
-    state_of_group = std::make_shared<Buffer<std::uint32_t>>(std::move(distinct->of_group));
+  } else if (const auto distinct = may_repeat(family) && !regressors.design && groups.terms() > kBlockRows
+                                       ? find_distinct(groups)
+                                       : std::nullopt) {
+    groups = {.states = distinct->states,
+              .copies = distinct->copies,
+              .total_size = groups.total_size,
+              .residual = groups.residual,
+              .one_by_one = std::make_shared<Groups>(groups)};
+    state_of_group = distinct->of_group;
   }
 
   const double precision = estimated ? precision_from_replicates(design, *table, survey) : design.common_precision;
@@ -111,7 +114,7 @@ Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& 
   if (family.scalar() != nullptr) std::ranges::copy(pooled.centre, start.begin() + frame.centre());
   start.tail(static_cast<Index>(regressors.covariates.slopes())).setZero();
   if (regressors.design && frame.structure.bends)
-    start = best_of_slopes(frame, groups.rows() > kSmallTable ? subsample(groups, kSmallTable, seed) : groups, start);
+    start = best_of_slopes(frame, groups.terms() > kSmallTable ? subsample(groups, kSmallTable, seed) : groups, start);
 }
 
 void require_maximum(const Frame& frame, const Expansion& peak) {

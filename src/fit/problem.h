@@ -8,6 +8,7 @@
 #include "conjugo/error.h"
 #include "conjugo/status.h"
 #include "fit/likelihood.h"
+#include "fit/samples.h"
 #include "summary/design.h"
 
 namespace conjugo {

@@ -4,6 +4,7 @@
 
 #include "core/parallel.h"
 #include "families/registry.h"
+#include "fit/elsewhere.h"
 #include "fit/learn.h"
 #include "summary/variances.h"
 
@@ -13,6 +14,8 @@ namespace {
 // Both tests are at about 1%.
 constexpr double kRejectedZ = 2.33;
 constexpr double kRejectedGain = 2.7;
+
+enum Sum : std::size_t { kSeen, kExpected, kSeenSquared, kProduct, kExpectedSquared, kSums };
 
 double dimension_of(const Family& family) { return static_cast<double>(family.maps().dimension); }
 
@@ -44,8 +47,7 @@ class PrecisionOfDeviance {
 // factors(block, cells) gives each group's factor.
 template <class Factors>
 std::shared_ptr<GroupTable> rescaled(const Family& family, const GroupTable& table, Factors factors) {
-  auto result = std::make_shared<GroupTable>(Blocks(table.states.width(), table.states.rows()),
-                                             Blocks(table.ledger.width(), table.states.rows()));
+  auto result = table.alike();
   for_chunks(table.states.blocks(), kChunkBlocks, [&](std::size_t begin, std::size_t end) {
     for (std::size_t b = begin; b < end; ++b) {
       const Out ledger = result->ledger.block(b);
@@ -62,13 +64,10 @@ std::shared_ptr<GroupTable> rescaled(const Family& family, const GroupTable& tab
 
 }  // namespace
 
-// Given a group's total, Pearson's chi-square has the mean (rows - 1) size / (size + variance_bend). With few events
-// its variance is far above twice that, so the variance is taken from the groups.
-double dispersion_of(const Design& design, const GroupTable& table) {
-  if (design.scatter() == Scatter::kNothing) return 1;
+Point dispersion_sums(const Design& design, const GroupTable& table) {
+  if (table.elsewhere) return table.elsewhere->sum({Question::kDispersion});
   const Family& family = *design.family;
-  enum Sum : std::size_t { kSeen, kExpected, kSeenSquared, kProduct, kExpectedSquared, kSums };
-  std::array<double, kSums> sums{};
+  Point sums(kSums);
   add_chunks(table.states.blocks(), kChunkBlocks, sums,
              [&](std::size_t begin, std::size_t end, std::span<double> part) {
                for (std::size_t b = begin; b < end; ++b) {
@@ -82,10 +81,7 @@ double dispersion_of(const Design& design, const GroupTable& table) {
                    double seen = 2 * design.common_precision * ledger[kResidualColumn][i];
                    if (design.scatter() == Scatter::kPearson) {
                      const double size = design.common_precision * states[0][i];
-                     const double squares = table.squares.block(b)[0][i];
-                     seen = design.common_precision *
-                            std::max(squares - states[0][i] * raw[i] * raw[i] - 1e-13 * squares, 0.0) *
-                            family.maps().metric(raw[i]);
+                     seen = design.common_precision * table.extra.block(b)[0][i] * family.maps().metric(raw[i]);
                      expected *= size / (size + family.info().variance_bend);
                    }
                    if (!std::isfinite(seen + expected)) continue;  // all at one end of the range
@@ -94,6 +90,14 @@ double dispersion_of(const Design& design, const GroupTable& table) {
                  }
                }
              });
+  return sums;
+}
+
+// Given a group's total, Pearson's chi-square has the mean (rows - 1) size / (size + variance_bend). With few events
+// its variance is far above twice that, so the variance is taken from the groups.
+double dispersion_of(const Design& design, const GroupTable& table) {
+  if (design.scatter() == Scatter::kNothing) return 1;
+  const Point sums = dispersion_sums(design, table);
   const double ratio = sums[kSeen] / sums[kExpected];
   const double among_groups = sums[kSeenSquared] - 2 * ratio * sums[kProduct] + ratio * ratio * sums[kExpectedSquared];
   // The cube root of the ratio is nearly normal, with a ninth of its variance.
@@ -102,9 +106,11 @@ double dispersion_of(const Design& design, const GroupTable& table) {
 }
 
 std::shared_ptr<const GroupTable> with_dispersion(const Family& family, const GroupTable& table, double dispersion) {
-  return rescaled(family, table, [&](std::size_t /*block*/, Out ledger, double* factors) {
+  const auto scaled = rescaled(family, table, [&](std::size_t /*block*/, Out ledger, double* factors) {
     std::fill_n(factors, ledger.rows, 1 / dispersion);
   });
+  scaled->elsewhere = prepared(table.elsewhere, [&](Preparation& steps) { steps.dispersion = dispersion; });
+  return scaled;
 }
 
 bool has_spreads(const Design& design) {
@@ -113,20 +119,26 @@ bool has_spreads(const Design& design) {
          (info.quadratic() || info.curved() || info.has_radius());
 }
 
+std::pair<Design, std::shared_ptr<const GroupTable>> as_variances(const Design& design, const GroupTable& table) {
+  const Design of_variances{.family = make_family("variance"), .keyed = true, .log_marginal = false};
+  const auto variances =
+      std::make_shared<GroupTable>(variances_within(*of_variances.family, table, dimension_of(*design.family)));
+  variances->elsewhere = prepared(table.elsewhere, [](Preparation& steps) { steps.variances = true; });
+  return {of_variances, variances};
+}
+
 std::optional<Spreads> spreads_of(const Design& design, const GroupTable& table, bool forced, std::uint64_t seed) {
   precision_from_replicates(design, table, survey(table));
-  const Design of_variances{.family = make_family("variance"), .keyed = true, .log_marginal = false};
+  const auto [of_variances, variances] = as_variances(design, table);
   const Family& family = *of_variances.family;
-  const auto variances =
-      std::make_shared<const GroupTable>(variances_within(family, table, dimension_of(*design.family)));
   const Problem problem(of_variances, variances, true, seed);
   if (problem.survey.groups < 3 && !forced) return std::nullopt;
 
   // The score test against a common variance spares most tables the fit.
-  const Prior common{family.pooled(pool(family, variances->states)).centre, 1e12 * problem.survey.greatest_size};
+  const Prior common{family.pooled(pool(family, *variances)).centre, 1e12 * problem.survey.greatest_size};
   const Expansion pooled = marginal_likelihood(problem.frame, problem.groups)(problem.frame.coordinates_of(common));
   const Expansion at_limit = to_variance_scale(pooled);
-  if (!forced && problem.groups.rows() > kSmallTable &&
+  if (!forced && problem.groups.terms() > kSmallTable &&
       at_limit.gradient[0] < 2 * std::sqrt(std::abs(at_limit.hessian(0, 0))))
     return std::nullopt;
   const Learned learned = learn_bayes(problem);
@@ -151,6 +163,7 @@ OwnSpreads with_spreads(const Design& design, const GroupTable& table, const Com
         ledger[kLogBaseColumn][i] -= ledger[kRowsColumn][i] * family.normaliser(factors[i]).log_z;
     }
   });
+  scaled->elsewhere = prepared(table.elsewhere, [&](Preparation& steps) { steps.spreads = prior; });
   return {scaled, shapes};
 }
 

@@ -10,6 +10,9 @@
 
 namespace conjugo {
 
+// What the test of dispersion adds up over the groups.
+Point dispersion_sums(const Design& design, const GroupTable& table);
+
 // The ratio of the variance within groups to the family's, if it is clearly above 1; else 1.
 double dispersion_of(const Design& design, const GroupTable& table);
 
@@ -17,6 +20,9 @@ std::shared_ptr<const GroupTable> with_dispersion(const Family& family, const Gr
 
 // Whether each group can have a precision of its own.
 bool has_spreads(const Design& design);
+
+// Each group's variance, as a table of the variance family.
+std::pair<Design, std::shared_ptr<const GroupTable>> as_variances(const Design& design, const GroupTable& table);
 
 // The prior of the groups' own variances, and what it gains in log likelihood over a common one.
 struct Spreads {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/parallel.h"
+#include "fit/elsewhere.h"
 
 namespace conjugo {
 namespace {
@@ -53,29 +54,13 @@ Vector turn(Vector x, const Vector& a, const Vector& b, bool back) {
   return x;
 }
 
-// Gauss and Newton's step; or, with no prior, least squares. Gives its squared length in standard errors.
-double improve(SphereRegression& model, const Blocks& states, const Prior* prior) {
-  const auto& [covariates, design] = model.regressors;
+// Gives the step's squared length in standard errors.
+double improve(SphereRegression& model, const GroupTable& table, const Prior* prior) {
+  const Covariates& covariates = model.regressors.covariates;
   const Index size = model.coefficients.rows();
-  const Index coordinates = model.coefficients.cols();
-  Matrix gram = Matrix::Zero(size, size);
-  Matrix pull = Matrix::Zero(size, coordinates);
-  for (std::size_t b = 0; b < states.blocks(); ++b) {
-    Matrix residuals = directions_in(states.block(b), coordinates);
-    Cells weights = (cells_of(states.block(b), kLength) > 0).cast<double>();
-    if (prior != nullptr) {
-      const auto [centres, lengths] = centres_of(model, design->block(b));
-      const Cells cosines = residuals.cwiseProduct(centres).rowwise().sum();
-      weights = information_in(*prior, states.block(b), coordinates, cosines) / lengths.square();
-      residuals = (residuals.array() - centres.array().colwise() * cosines).colwise() * lengths;
-    }
-    covariates.add_gram(design->block(b), weights, gram);
-    for (Index j = 0; j < coordinates; ++j) {
-      const Cells weighted = weights * residuals.col(j).array();
-      pull(0, j) += weighted.sum();
-      covariates.add_sums(design->block(b), weighted, &pull(1, j), 1);
-    }
-  }
+  const Matrix sums = model.step_sums(table, prior);
+  const Matrix gram = sums.leftCols(size);
+  const Matrix pull = sums.rightCols(model.coefficients.cols());
   model.covariance = gram.ldlt().solve(Matrix::Identity(size, size));
   const Matrix before = model.coefficients;
   model.coefficients += model.covariance * pull;
@@ -91,11 +76,48 @@ double improve(SphereRegression& model, const Blocks& states, const Prior* prior
 
 }  // namespace
 
+Matrix SphereRegression::step_sums(const GroupTable& table, const Prior* prior) const {
+  const auto& [covariates, design] = regressors;
+  const Blocks& states = table.states;
+  const Index size = coefficients.rows();
+  const Index coordinates = coefficients.cols();
+  Matrix gram = Matrix::Zero(size, size);
+  Matrix pull = Matrix::Zero(size, coordinates);
+  for (std::size_t b = 0; b < states.blocks(); ++b) {
+    Matrix residuals = directions_in(states.block(b), coordinates);
+    Cells weights = (cells_of(states.block(b), kLength) > 0).cast<double>();
+    if (prior != nullptr) {
+      const auto [centres, lengths] = centres_of(*this, design->block(b));
+      const Cells cosines = residuals.cwiseProduct(centres).rowwise().sum();
+      weights = information_in(*prior, states.block(b), coordinates, cosines) / lengths.square();
+      residuals = (residuals.array() - centres.array().colwise() * cosines).colwise() * lengths;
+    }
+    covariates.add_gram(design->block(b), weights, gram);
+    for (Index j = 0; j < coordinates; ++j) {
+      const Cells weighted = weights * residuals.col(j).array();
+      pull(0, j) += weighted.sum();
+      covariates.add_sums(design->block(b), weighted, &pull(1, j), 1);
+    }
+  }
+  Matrix sums(size, size + coordinates);
+  sums << gram, pull;
+  if (table.elsewhere) {
+    const Question question{.kind = Question::kSphereStep,
+                            .prior = prior == nullptr ? std::nullopt : std::optional(*prior),
+                            .sphere = *this};
+    std::ranges::copy(table.elsewhere->sum(question), sums.data());
+  }
+  return sums;
+}
+
 std::shared_ptr<const GroupTable> SphereRegression::turned(const GroupTable& table, const Prior* studentised) const {
   const Index coordinates = coefficients.cols();
   const Vector middle = coefficients.row(0);
-  auto result = std::make_shared<GroupTable>(Blocks(table.states.width(), table.states.rows()),
-                                             Blocks(table.ledger.width(), table.states.rows()));
+  auto result = table.alike();
+  result->elsewhere = prepared(table.elsewhere, [&](Preparation& steps) {
+    steps.sphere = *this;
+    if (studentised != nullptr) steps.studentised = *studentised;
+  });
   for_chunks(table.states.blocks(), 1, [&](std::size_t b, std::size_t /*end*/) {
     const In states = table.states.block(b);
     const Out own = result->states.block(b);
@@ -149,7 +171,7 @@ std::pair<SphereRegression, Prior> regress_on_sphere(const Design& design, const
                                                      const Regressors& regressors, Method method, std::uint64_t seed) {
   SphereRegression model{regressors, Matrix::Zero(static_cast<Index>(1 + regressors.covariates.slopes()),
                                                   static_cast<Index>(table.states.width() - kDirection))};
-  improve(model, table.states, nullptr);
+  improve(model, table, nullptr);
   Prior prior;
   for (int round = 0; round < 4; ++round) {
     const Problem problem(design, model.turned(table, round > 0 && method != Method::kMl ? &prior : nullptr),
@@ -157,7 +179,7 @@ std::pair<SphereRegression, Prior> regress_on_sphere(const Design& design, const
     prior = learn(problem, method).mode;
     prior.strength = std::clamp(prior.strength, 1e-6, 1e9 * prior.precision * problem.survey.total_size);
     int steps = 0;
-    while (steps < 100 && improve(model, table.states, &prior) > 1e-6) ++steps;
+    while (steps < 100 && improve(model, table, &prior) > 1e-6) ++steps;
     if (steps == 0) break;
   }
   return {model, prior};

@@ -16,6 +16,10 @@ struct SphereRegression {
   // fitted to the others.
   std::shared_ptr<const GroupTable> turned(const GroupTable& table, const Prior* studentised = nullptr) const;
 
+  // The normal equations of a step of Gauss and Newton's, or with no prior of least squares: the matrix, with the right
+  // sides beside it.
+  Matrix step_sums(const GroupTable& table, const Prior* prior) const;
+
   // Turns the estimates back, and widens each radius for the uncertainty of the slopes.
   void restore(const Design& design, const Prior& prior, const Blocks& states, EstimateColumns out) const;
 };

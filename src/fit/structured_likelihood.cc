@@ -165,10 +165,6 @@ void add_structured_terms(const Frame& frame, const Groups& groups, const Prior&
       block_sums.add(states, block_of(groups.design, b, states.rows), groups.copies_in(b));
     }
   });
-  // A subsample may lack a level, whose slope then stays where it is.
-  for (std::size_t j = Sums::kCentre + 1; j < Sums::kCentre + frame.structure.trend(); ++j) {
-    if (sums.hessian(j, j) == 0) sums.hessian(j, j) = -std::abs(sums.hessian(Sums::kCentre, Sums::kCentre));
-  }
 }
 
 }  // namespace conjugo

@@ -1,8 +1,11 @@
 // Mixtures of priors with many coordinates, by expectation and maximisation. The precision stays that of the one prior.
+#include "fit/vector_mixture.h"
+
 #include <cmath>
 
 #include "core/parallel.h"
 #include "fit/centre.h"
+#include "fit/elsewhere.h"
 #include "fit/extend.h"
 #include "fit/extremes.h"
 #include "fit/hyperprior.h"
@@ -11,29 +14,18 @@
 namespace conjugo {
 namespace {
 
-struct Mixture {
-  std::vector<PriorNode> parts;
-  std::vector<Groups> shares;  // the groups, each with its probability of the part as its copies
-  double likelihood = -kInfinity;
-};
-
-Mixture expected(const Family& family, std::vector<PriorNode> parts, const Groups& groups) {
-  std::vector<std::shared_ptr<Blocks>> copies(parts.size());
-  for (auto& column : copies) column = std::make_shared<Blocks>(1, groups.rows());
-  double likelihood = 0;
-  add_chunks(groups.states->blocks(), 2, {&likelihood, 1},
-             [&](std::size_t begin, std::size_t end, std::span<double> sum) {
-               std::vector<Cells> shares;
-               for (std::size_t b = begin; b < end; ++b) {
-                 const Cells values = shares_in(family, parts, groups.states->block(b), shares);
-                 const Cells counts =
-                     groups.copies ? Cells(cells_of(groups.copies->block(b), 0)) : Cells(Cells::Ones(values.size()));
-                 sum[0] += (counts * values).sum();
-                 for (std::size_t c = 0; c < parts.size(); ++c) place_in(copies[c]->block(b), 0) = counts * shares[c];
-               }
-             });
-  Mixture mixture{std::move(parts), {}, std::isnan(likelihood) ? -kInfinity : likelihood};
-  for (const auto& column : copies) mixture.shares.push_back({groups.states, column});
+// The shards answer with each part's count, and then the likelihood.
+Mixture expected_elsewhere(const std::vector<PriorNode>& parts, const Groups& groups) {
+  const Point sums = groups.elsewhere->sum({.kind = Question::kMixture, .mixture = parts});
+  Mixture mixture{parts, {}, std::isnan(sums.back()) ? -kInfinity : sums.back()};
+  for (std::size_t c = 0; c < parts.size(); ++c) {
+    const auto share = prepared(groups.elsewhere, [&](Preparation& steps) {
+      steps.mixture = parts;
+      steps.part = c;
+    });
+    share->count = sums[c];
+    mixture.shares.push_back({.states = groups.states, .elsewhere = share});
+  }
   return mixture;
 }
 
@@ -105,6 +97,28 @@ Learned learn_parts(const Problem& problem, const Mixture& mixture) {
 
 }  // namespace
 
+Mixture expected(const Family& family, std::vector<PriorNode> parts, const Groups& groups) {
+  if (groups.elsewhere) return expected_elsewhere(parts, groups);
+  std::vector<std::shared_ptr<Blocks>> copies(parts.size());
+  for (auto& column : copies) column = std::make_shared<Blocks>(1, groups.rows());
+  double likelihood = 0;
+  add_chunks(groups.states->blocks(), 2, {&likelihood, 1},
+             [&](std::size_t begin, std::size_t end, std::span<double> sum) {
+               std::vector<Cells> shares;
+               for (std::size_t b = begin; b < end; ++b) {
+                 const Cells values = shares_in(family, parts, groups.states->block(b), shares);
+                 const Cells counts =
+                     groups.copies ? Cells(cells_of(groups.copies->block(b), 0)) : Cells(Cells::Ones(values.size()));
+                 sum[0] += (counts * values).sum();
+                 for (std::size_t c = 0; c < parts.size(); ++c) place_in(copies[c]->block(b), 0) = counts * shares[c];
+               }
+             });
+  Mixture mixture{std::move(parts), {}, std::isnan(likelihood) ? -kInfinity : likelihood};
+  for (const auto& column : copies)
+    mixture.shares.push_back({.states = groups.states, .copies = column, .lots = groups.lots});
+  return mixture;
+}
+
 Learned extend_vectors(const Problem& problem, Learned plain, std::optional<std::size_t> components) {
   const Frame& frame = problem.frame;
   const std::vector<PriorNode> one{{{plain.mode.centre, plain.mode.strength, plain.mode.precision}, 1}};
@@ -113,7 +127,8 @@ Learned extend_vectors(const Problem& problem, Learned plain, std::optional<std:
   const double cost = (dimension + 2) * std::max(1.0, std::log(dimension) / 2);
   const std::size_t size = std::clamp(8 * kSmallTable / problem.groups.states->width(), kBlockRows, kSmallTable / 2);
   Groups searched = problem.groups;
-  if (searched.rows() > 2 * size) {
+  const bool is_large = searched.terms() > 2 * size;
+  if (is_large) {
     const Extreme extreme(frame, {.mode = one[0].prior}, problem.groups, size / 4);
     const Groups sample = subsample(problem.groups, size, problem.seed);
     if (!components && extreme.least_gain() < 2 * cost &&
@@ -128,7 +143,7 @@ Learned extend_vectors(const Problem& problem, Learned plain, std::optional<std:
   double best = 0;
   for (std::size_t count = 2; count <= components.value_or(3); ++count) {
     last = grown(frame, last.parts, searched);
-    if (searched.rows() != problem.groups.rows()) last = settled(frame, last.parts, problem.groups);
+    if (is_large) last = settled(frame, last.parts, problem.groups);
     if (components && std::isinf(last.likelihood)) refuse_components(*components);
     const double net = last.likelihood - single - cost * static_cast<double>(count - 1);
     if (!components && !(net > best)) break;

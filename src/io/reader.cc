@@ -179,7 +179,10 @@ class Reader {
 
   InputFile& input(std::size_t i) {
     if (inputs_[i]) return *inputs_[i];
-    InputFile& file = *(inputs_[i] = std::make_unique<InputFile>(files_.paths[i], files_.format));
+    const auto pipe = files_.pipes.find(files_.paths[i]);
+    inputs_[i] =
+        pipe != files_.pipes.end() ? pipe->second : std::make_shared<InputFile>(files_.paths[i], files_.format);
+    InputFile& file = *inputs_[i];
     explaining(file, [&] {
       if (file.format == Format::kWorkbook) return extract_sheet(file, files_.sheet);
       if (!files_.sheet.empty()) throw InputError("--sheet is for a workbook, and this is none.");
@@ -215,7 +218,7 @@ class Reader {
   const InputFiles& files_;
   ReadOptions options_;
   Database database_;
-  std::vector<std::unique_ptr<InputFile>> inputs_;
+  std::vector<std::shared_ptr<InputFile>> inputs_;
   std::optional<Decimal> decimal_;
   ListColumn list_;
   Care care_ = Care::kDoubles;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "conjugo/rows.h"
+#include "io/input_file.h"
 
 namespace conjugo {
 
@@ -13,6 +15,7 @@ struct InputFiles {
   std::string encoding;
   std::string decimal;  // point or comma
   std::string sheet;
+  std::map<std::string, std::shared_ptr<InputFile>> pipes;  // by path, those that have been opened already
 };
 
 // Streams the files, in order, into one summary. A list column in `value` becomes the columns NAME_1, NAME_2 and so on.

@@ -8,6 +8,7 @@ namespace conjugo {
 // Numbers carry every digit. Text that a spreadsheet would run as a formula is written after an apostrophe.
 void write_csv(const Table& table, int descriptor, char separator, int threads);
 
-void write_parquet(const Table& table, const Descriptor& file, int threads);
+// Any metadata goes under the key "conjugo".
+void write_parquet(const Table& table, const Descriptor& file, int threads, const std::string& metadata = "");
 
 }  // namespace conjugo

@@ -14,9 +14,6 @@ namespace {
 
 constexpr std::size_t kChunkRows = kChunkBlocks * kBlockRows;
 
-// A record is a state, a ledger, and these.
-enum RecordCell : std::size_t { kSquaresCell = kLedgerWidth, kCarriedCell };
-
 Design for_reading(Design design) {
   if (design.replicates) {
     design.family = design.replicates;
@@ -25,28 +22,30 @@ Design for_reading(Design design) {
   return design;
 }
 
-void add_squares(const Family& family, In states, double* const* records) {
-  BlockColumn raw;
-  family.raw(states, {raw.data(), states.rows});
-  const std::size_t cell = family.shape().state + kSquaresCell;
-  for (std::size_t i = 0; i < states.rows; ++i)
-    records[i][cell] += states[0][i] > 0 ? states[0][i] * raw[i] * raw[i] : 0;
-}
-
 }  // namespace
 
 Accumulator::Accumulator(Design design)
     : design_(std::move(design)),
       reading_(for_reading(design_)),
       carried_(reading_.carried),
-      keys_(reading_.family->shape().state + kCarriedCell +
-            (reading_.carried.empty() ? 0 : 1 + reading_.carried.size())),
+      keys_(record_width()),
       kept_{Blocks(1 + reading_.family->shape().state)},
       rows_as_groups_(std::make_shared<GroupTable>(Blocks(reading_.family->shape().state),
                                                    Blocks(reading_.needs_ledger() ? 1 : 0),
                                                    Blocks(reading_.carried.size()))) {}
 
+std::size_t Accumulator::record_width() const {
+  return reading_.family->shape().state + kCarriedCell + (reading_.carried.empty() ? 0 : 1 + reading_.carried.size());
+}
+
+void Accumulator::absorb(In states, const double* log_base, const double* extras, double* const* records) const {
+  if (reading_.scatter() == Scatter::kPearson || reading_.family->info().quadratic())
+    return reading_.family->absorb_closely(states, log_base, extras, records);
+  reading_.family->absorb(states, log_base, records);
+}
+
 void Accumulator::add(ArrowArrayStream& rows, const ReadOptions& options) {
+  reopen();
   Owned<ArrowSchema> schema;
   check_stream(rows.get_schema(&rows, &schema), rows, options.source);
   const Binding binding(reading_, schema, options);
@@ -76,8 +75,7 @@ void Accumulator::add_to_groups(const Binding& binding, const ArrowArray& batch,
       if (records[i] == keys_.record(first_rows_.size()))
         first_rows_.push_back(rows_read_ + static_cast<std::int64_t>(kept[i]));
     }
-    reading_.family->absorb(states, log_base, records.data());
-    if (reading_.scatter() == Scatter::kPearson) add_squares(*reading_.family, states, records.data());
+    absorb(states, log_base, nullptr, records.data());
     if (!reading_.carried.empty())
       carried_.keep(binding, batch, rows_before, kept, records.data(), reading_.family->shape().state + kCarriedCell);
     if (!reading_.keeps_rows) continue;
@@ -178,7 +176,7 @@ std::optional<Accumulator::Total> Accumulator::find_total() const {
   const auto group = keys_.find_total(reading_.by.size());
   if (!group || keys_.size() < 3 || reading_.family->info().has_radius())
     return std::nullopt;  // one other group would equal it by chance too often
-  const auto table = keyed_groups(keys_.size());
+  const auto table = keyed_groups(keys_.size(), false);
   Scratch scratch(reading_.family->shape().value);
   double own = 0;
   double others = 0;
@@ -195,18 +193,21 @@ std::optional<Accumulator::Total> Accumulator::find_total() const {
   return Total{*group, static_cast<std::int64_t>(table->ledger.at(*group, kRowsColumn))};
 }
 
-std::shared_ptr<GroupTable> Accumulator::keyed_groups(std::size_t leave_out) const {
+std::shared_ptr<GroupTable> Accumulator::keyed_groups(std::size_t leave_out, bool with_extra) const {
   const std::size_t width = reading_.family->shape().state;
   const std::size_t count = keys_.size() - (leave_out < keys_.size() ? 1 : 0);
   auto table = std::make_shared<GroupTable>(Blocks(width, count), Blocks(kLedgerWidth, count),
-                                            Blocks(reading_.carried.size(), count),
-                                            Blocks(reading_.scatter() == Scatter::kPearson ? 1 : 0, count));
+                                            Blocks(reading_.carried.size(), count), Blocks(with_extra ? 1 : 0, count));
+  const auto lots = std::make_shared<Buffer<std::uint32_t>>(count);
+  table->lots = lots;
   for_chunks(count, kChunkRows, [&](std::size_t begin, std::size_t end) {
     for (std::size_t group = begin; group < end; ++group) {
-      const double* const record = keys_.record(group < leave_out ? group : group + 1);
+      const std::size_t source = group < leave_out ? group : group + 1;
+      const double* const record = keys_.record(source);
+      (*lots)[group] = keys_.lot_of(source);
       for (std::size_t j = 0; j < width; ++j) table->states.at(group, j) = record[j];
       for (std::size_t j = 0; j < kLedgerWidth; ++j) table->ledger.at(group, j) = record[width + j];
-      if (table->squares.width() > 0) table->squares.at(group, 0) = record[width + kSquaresCell];
+      if (with_extra) table->extra.at(group, 0) = record[width + kExtraCell];
       for (std::size_t j = 0; j < reading_.carried.size(); ++j)
         table->carried.at(group, j) = record[width + kCarriedCell + 1 + j];
     }
@@ -215,15 +216,19 @@ std::shared_ptr<GroupTable> Accumulator::keyed_groups(std::size_t leave_out) con
 }
 
 std::shared_ptr<const GroupTable> Accumulator::groups() const {
-  if (!reading_.keyed) return rows_as_groups_;
-  const auto table = keyed_groups(total_ ? total_->group : keys_.size());
+  if (!sealed_ && !reading_.keyed) return rows_as_groups_;
+  std::shared_ptr<const GroupTable> table =
+      sealed_ ? sealed_->table
+              : keyed_groups(total_ ? total_->group : keys_.size(), reading_.scatter() == Scatter::kPearson);
   if (!design_.replicates) return table;
   GroupTable variances = variances_within(*design_.family, *table, 1);
-  variances.carried = std::move(table->carried);
+  variances.carried = Blocks(table->carried.width());
+  variances.carried.append(table->carried);
   return std::make_shared<GroupTable>(std::move(variances));
 }
 
 std::vector<Column> Accumulator::labels() const {
+  if (sealed_) return sealed_->labels;
   if (reading_.keyed) return keys_.labels(reading_.by, total_ ? total_->group : keys_.size());
   const auto numbers = std::make_shared<Buffer<std::int64_t>>(rows_as_groups_->states.rows());
   auto next_skipped = skipped_.begin();

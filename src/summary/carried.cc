@@ -80,6 +80,28 @@ In CarriedReader::read(const Binding& binding, const ArrowArray& batch, std::int
   return cells;
 }
 
+std::vector<double> CarriedReader::recode(std::size_t place, const Carried& column,
+                                          const std::vector<std::string>& levels) {
+  Known& known = columns_[place];
+  const Carried::Kind kind = levels.empty() ? Carried::kNumber : Carried::kFactor;
+  if (known.kind != Carried::kEither && known.kind != kind)
+    throw InputError(
+        fmt::format("the covariate {} is a factor on one side, and numbers on the other. Summarize both "
+                    "with the same --factors.",
+                    quote(column.name)));
+  known.kind = kind;
+  std::vector<double> codes(levels.size());
+  std::ranges::transform(levels, codes.begin(),
+                         [&](const std::string& level) { return code_of(known, {column.name, kind}, level); });
+  return codes;
+}
+
+std::optional<std::string> CarriedReader::settle(std::size_t column, double& kept, bool is_first, double value) const {
+  if (is_first || std::isnan(kept)) kept = value;
+  if (kept == value || std::isnan(value)) return std::nullopt;
+  return levels(column).empty() ? fmt::to_string(kept) : levels(column)[static_cast<std::size_t>(kept)];
+}
+
 void CarriedReader::keep(const Binding& binding, const ArrowArray& batch, std::int64_t rows_before,
                          std::span<const std::size_t> rows, double* const* records, std::size_t offset) {
   const In cells = read(binding, batch, rows_before, rows);
@@ -87,14 +109,12 @@ void CarriedReader::keep(const Binding& binding, const ArrowArray& batch, std::i
     double* const kept = records[i] + offset + 1;
     const bool is_first = std::exchange(records[i][offset], 1) == 0;
     for (std::size_t j = 0; j < columns_.size(); ++j) {
-      if (is_first || std::isnan(kept[j])) kept[j] = cells[j][i];
-      if (kept[j] == cells[j][i] || std::isnan(cells[j][i])) continue;
-      const std::string earlier =
-          levels(j).empty() ? fmt::to_string(kept[j]) : levels(j)[static_cast<std::size_t>(kept[j])];
+      const std::optional<std::string> earlier = settle(j, kept[j], is_first, cells[j][i]);
+      if (!earlier) continue;
       refuse(binding, batch, rows_before, rows[i], j,
              fmt::format("this column describes a whole group, and an earlier row of the group has {}. To keep both, "
                          "add the column to --by",
-                         quote(earlier)));
+                         quote(*earlier)));
     }
   }
 }

@@ -21,6 +21,13 @@ class CarriedReader {
   void keep(const Binding& binding, const ArrowArray& batch, std::int64_t rows_before,
             std::span<const std::size_t> rows, double* const* records, std::size_t offset);
 
+  // The codes here of another table's levels, of which a column of numbers has none. Throws InputError if one of the
+  // two is a factor and the other is not.
+  std::vector<double> recode(std::size_t place, const Carried& column, const std::vector<std::string>& levels);
+
+  // Puts a value in a group's place for it. Gives the earlier one, as text, if the two differ.
+  std::optional<std::string> settle(std::size_t column, double& kept, bool is_first, double value) const;
+
   // Empty for a column of numbers.
   const std::vector<std::string>& levels(std::size_t column) const { return columns_[column].levels; }
 

@@ -57,6 +57,7 @@ struct Design {
   bool unobserved = false;  // the value is not read, and stands at any point of its range
   bool draws = false;  // a row is the parameter itself: its precision is kCertain, and its weight counts its copies
   bool log_marginal = true;
+  bool discounted = false;  // some rows' weights have decayed
   std::string units;
   double turn = kTurn;  // an angle's period in those units
 
@@ -76,7 +77,7 @@ struct Design {
   }
 
   // Weights need not count rows, so they leave the degrees of freedom unknown.
-  bool has_replicates() const { return keyed && weight.column.empty() && weight.constant == 1; }
+  bool has_replicates() const { return keyed && weight.column.empty() && weight.constant == 1 && !discounted; }
   Scatter scatter() const {
     const bool single_trials =
         row_precision.column.empty() && row_precision.constant <= family->info().uninformative_size;

@@ -7,6 +7,7 @@
 #include "conjugo/error.h"
 #include "core/block.h"
 #include "core/formula_guard.h"
+#include "core/hash.h"
 #include "core/label.h"
 #include "core/text_column.h"
 
@@ -46,6 +47,11 @@ std::array<std::uint64_t, 2> pack(std::string_view text) {
 std::uint64_t folded_product(std::uint64_t a, std::uint64_t b) {
   const auto product = static_cast<__uint128_t>(a) * b;
   return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+}
+
+std::uint32_t lot_of_key(std::string_view text) { return hash_text(0, text); }
+std::uint32_t lot_of_key(const std::array<std::uint64_t, 2>& words) {
+  return hash_word(hash_word(0, words[0]), words[1]);
 }
 
 // In a compound key each label but the last follows its length, seven bits to a byte.
@@ -116,6 +122,39 @@ void KeyTable::make_room(std::size_t groups) {
       slots_[place] = tag_of(hashes[i]) | (first + i + 1);
     }
   }
+}
+
+std::uint32_t KeyTable::lot_of(std::size_t group) const {
+  const Key key = key_of(group);
+  return key[1] >= kLongMark ? lot_of_key(text_of(key, long_keys_)) : lot_of_key(key);
+}
+
+Lots lots_of(std::span<const Column> labels, std::size_t groups) {
+  const auto lots = std::make_shared<Buffer<std::uint32_t>>(groups);
+  std::string key;
+  for (std::size_t group = 0; group < groups; ++group) {
+    key.clear();
+    for (const Column& column : labels) {
+      const std::string_view label = std::get<Texts>(column.cells)[group];
+      if (&column != &labels.back()) append_length(key, label.size());
+      key += label;
+    }
+    (*lots)[group] = key.size() > kLongestShortKey ? lot_of_key(key) : lot_of_key(pack(key));
+  }
+  return lots;
+}
+
+void KeyTable::reserve(std::size_t groups) {
+  make_room(groups);
+  cells_.resize(groups * stride_);
+  cells_.resize(size_ * stride_);
+}
+
+void KeyTable::truncate(std::size_t groups) {
+  size_ = groups;
+  cells_.resize(groups * stride_);
+  mask_ = 0;
+  make_room(groups + kBlockRows);
 }
 
 // The group, plus one, that nearly always has this hash if any does. It takes no branch, and may be wrong.

@@ -12,6 +12,7 @@
 #include "conjugo/table.h"
 #include "core/block.h"
 #include "core/column.h"
+#include "summary/group_table.h"
 
 namespace conjugo {
 
@@ -30,6 +31,13 @@ class KeyTable {
                    double** records);
 
   const double* record(std::size_t group) const { return &cells_[group * stride_ + kKeyCells]; }
+
+  double* record(std::size_t group) { return &cells_[group * stride_ + kKeyCells]; }
+
+  std::uint32_t lot_of(std::size_t group) const;  // a hash of its labels
+
+  void reserve(std::size_t groups);
+  void truncate(std::size_t groups);  // forgets the later ones
 
   std::size_t group_of(const double* record) const {
     return static_cast<std::size_t>(record - cells_.data()) / stride_;
@@ -70,5 +78,8 @@ class KeyTable {
   Buffer<char> long_keys_;
   Buffer<char> pending_;  // the long keys of the block in hand
 };
+
+// What KeyTable::lot_of gives for each line of these labels.
+Lots lots_of(std::span<const Column> labels, std::size_t groups);
 
 }  // namespace conjugo

@@ -13,6 +13,7 @@ void value_flags(Verb& verb, Flag::Use family, Flag::Use value) {
 
 void group_flags(Verb& verb, Flag::Use use) {
   DataOptions& data = verb.data;
+  verb.takes_summaries = true;
   value_flags(verb, use, use);
   verb.flag("by", &data.by, "COL",
             "The columns that name a group; without it, fit takes each row for one, and update all rows");
@@ -31,11 +32,15 @@ void covariate_flags(Verb& verb) {
   verb.flag("factors", &verb.data.factors, "COL", "Covariates that are factors even if they hold numbers");
 }
 
+void baseline_flag(Verb& verb) {
+  verb.flag("baselines", &verb.data.baselines, "COL=LEVEL",
+            "The level that a factor's others are measured from; else its first in order");
+}
+
 void learning_flags(Verb& verb, FitOptions& options) {
   verb.heading("The prior");
   covariate_flags(verb);
-  verb.flag("baselines", &verb.data.baselines, "COL=LEVEL",
-            "The level that a factor's others are measured from; else its first in order");
+  baseline_flag(verb);
   verb.base_flag();
   verb.flag("method", &options.method, "NAME", "bayes, adm, ml or reml", Flag::kShowsDefault);
   verb.flag("components", &options.components, "auto|N", "How many conjugate laws the prior mixes");

@@ -6,8 +6,9 @@
 namespace conjugo {
 
 void value_flags(Verb& verb, Flag::Use family, Flag::Use value);
-void group_flags(Verb& verb, Flag::Use use = Flag::kRequired);  // with those of the value
+void group_flags(Verb& verb, Flag::Use use = Flag::kUnlessSummary);  // with those of the value
 void covariate_flags(Verb& verb);
+void baseline_flag(Verb& verb);
 void learning_flags(Verb& verb, FitOptions& options);
 void level_flags(Verb& verb);
 void estimate_flags(Verb& verb);  // with those of the level and the thresholds

@@ -51,7 +51,7 @@ Answer reported(Verb& verb, Options options, const Summary& summary, Fit (*run)(
 }
 
 void define_fit(Verb& verb) {
-  const auto options = std::make_shared<FitOptions>();
+  const auto options = verb.fit_options = std::make_shared<FitOptions>();
   verb.description = "Learn the prior from the groups, and give each an estimate and an interval";
   verb.examples = kExamples;
   verb.gives_model = verb.gives_report = true;

@@ -70,6 +70,7 @@ Answer Verb::answer(Fit fit) const {
 }
 
 Answer Verb::answer_for(Input& input) {
+  if (takes_summaries) complete_data(input);
   Answer result = run(input);
   result.notices.insert(result.notices.begin(), input.notices.begin(), input.notices.end());
   if (for_report) for_report->notices = result.notices;
@@ -78,7 +79,7 @@ Answer Verb::answer_for(Input& input) {
 
 std::vector<Verb::Entry> all_verbs() {
   std::vector<Verb::Entry> entries;
-  for (const auto part : {group_verbs(), decision_verbs(), query_verbs()})
+  for (const auto part : {group_verbs(), decision_verbs(), summary_verbs(), query_verbs()})
     entries.insert(entries.end(), part.begin(), part.end());
   return entries;
 }

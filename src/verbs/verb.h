@@ -14,7 +14,7 @@ namespace conjugo {
 struct Flag {
   using Target = std::variant<bool*, int*, std::int64_t*, std::uint64_t*, double*, std::optional<double>*, std::string*,
                               std::vector<std::string>*>;
-  enum Use { kOptional, kShowsDefault, kRequired, kPositional };
+  enum Use { kOptional, kShowsDefault, kUnlessSummary, kRequired, kPositional };
 
   std::string_view name;
   Target target;
@@ -37,7 +37,22 @@ class Input {
   // With no columns to read, no table is.
   virtual Rows rows(const std::vector<std::string>& columns, const std::vector<std::string>& by, int threads) = 0;
 
+  // Those of the first summary, if the input has one.
+  virtual std::optional<DataOptions> stored_options() { return std::nullopt; }
+
   std::vector<std::string> notices;  // what reading left out or assumed
+
+  // How summaries are merged.
+  double decay = 1;
+  bool allow_repeats = false;
+  bool keeps_covariates = false;  // so one that a later summary adds is refused, and not dropped
+  bool is_merging = false;        // each file of rows is then a part of its own
+
+ protected:
+  // part(i) gives each in turn, oldest first, with the name that a message about it starts with.
+  using Part = std::pair<std::shared_ptr<const Summary>, std::string>;
+  Summary merged(DataOptions data, const Check& check, std::size_t count,
+                 const std::function<Part(std::size_t)>& part) const;
 };
 
 // Its flags point into it, so it stays where it is made.
@@ -58,6 +73,8 @@ struct Verb {
   bool reads_table = false;
   bool gives_model = false;
   bool gives_report = false;
+  bool takes_summaries = false;
+  bool gives_summary = false;
   std::vector<Flag> flags;
   std::function<Answer(Input&)> run;
 
@@ -67,9 +84,11 @@ struct Verb {
   std::string base;
   std::string prior;
   std::string prior_model;
+  std::shared_ptr<FitOptions> fit_options;  // of `fit` and `rank`
   bool wants_model = false;
   bool wants_report = false;
-  std::optional<Fit> for_report;  // once it has run
+  std::optional<Fit> for_report;     // once it has run
+  std::shared_ptr<Summary> summary;  // the same
 
   // Later flags go under this heading of the help.
   void heading(std::string_view text) { heading_ = text; }
@@ -86,6 +105,9 @@ struct Verb {
 
   Answer answer(Fit fit) const;
 
+  // Takes the flags that were left out from the input's summary, if it has one. Throws InputError if more are needed.
+  void complete_data(Input& input);
+
   // Runs it, and adds the input's notices.
   Answer answer_for(Input& input);
 
@@ -97,6 +119,7 @@ struct Verb {
 std::optional<OwnFamily> family_in_file(const std::string& name);
 
 std::span<const Verb::Entry> group_verbs();
+std::span<const Verb::Entry> summary_verbs();
 std::span<const Verb::Entry> decision_verbs();
 std::span<const Verb::Entry> query_verbs();
 std::vector<Verb::Entry> all_verbs();
