@@ -6,7 +6,8 @@
 >>> fit.groups["estimate"].round(1)
 array([1.7, 0.7, 3.4, 1.4, 3.2])
 
-`conjugo.laws` has the distributions, `conjugo.kagan` Kagan's toolkit, and `conjugo.sklearn` a target encoder.
+`conjugo.laws` has the distributions, `conjugo.kagan` Kagan's toolkit, `conjugo.sklearn` a target encoder, and
+`conjugo.spark` the same fit on a cluster.
 """
 
 from importlib import import_module
@@ -16,6 +17,7 @@ from typing import TYPE_CHECKING
 from conjugo._conjugate import Conjugate, OwnFamily, Term
 from conjugo._core import version as __version__
 from conjugo._results import Fit, Model, Notice, Plot, Result
+from conjugo._summary import Summary
 from conjugo._verbs import (
     borrow,
     check,
@@ -26,12 +28,14 @@ from conjugo._verbs import (
     geometry,
     glm_identity,
     law,
+    merge,
     pearson,
     power,
     predict,
     project,
     rank,
     risk,
+    summarize,
     update,
 )
 
@@ -43,6 +47,7 @@ __all__ = [
     "OwnFamily",
     "Plot",
     "Result",
+    "Summary",
     "Term",
     "__version__",
     "borrow",
@@ -56,12 +61,14 @@ __all__ = [
     "kagan",
     "law",
     "laws",
+    "merge",
     "pearson",
     "power",
     "predict",
     "project",
     "rank",
     "risk",
+    "summarize",
     "update",
 ]
 
@@ -71,6 +78,6 @@ else:
 
     def __getattr__(name: str) -> ModuleType:
         # These wait until they are used, so that the command starts without NumPy.
-        if name not in ("kagan", "laws", "sklearn"):
+        if name not in ("kagan", "laws", "sklearn", "spark"):
             raise AttributeError(f"module 'conjugo' has no attribute {name!r}")
         return import_module(f"conjugo.{name}")

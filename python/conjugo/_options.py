@@ -72,6 +72,17 @@ class Files(TypedDict, total=False):
 class FitOptions(Learning, Estimates, Files, total=False): ...
 
 
+class SummarizeOptions(Rows, total=False):
+    covariates: Names
+    factors: Names
+    baselines: Names | Mapping[str, str]
+
+
+class MergeOptions(SummarizeOptions, total=False):
+    decay: float
+    allow_repeats: bool
+
+
 class RankOptions(FitOptions, total=False):
     top: int
 

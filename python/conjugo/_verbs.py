@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from conjugo import _core
 from conjugo._results import Fit, Notice, Result
+from conjugo._summary import Summary, handles_of, summaries_in
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -22,28 +23,42 @@ Verb = TypeVar("Verb", bound=Callable[..., Any])
 def _ask(verb: str, data: Any, options: Mapping[str, Any], charts: Sequence[str] | None = None) -> tuple[Any, Source]:
     from conjugo._frames import source_of
 
+    request = {"verb": verb, "options": options, "charts": charts}
+    if summaries := summaries_in(data):
+        with handles_of(summaries) as handles:
+            return _core.call("verb", request | {"summaries": handles}), source_of(None)
     source = source_of(data)
     value = options.get("value")
     if isinstance(value, list | tuple) and len(value) == 1:
         value = value[0]
     if isinstance(value, str) and value in (source.names or ()) and (coordinates := source.spread(value)):
-        options = {**options, "value": coordinates}
+        request["options"] = {**options, "value": coordinates}
     table = {"columns": source.names, "select": None if data is None else source.select}
-    return _core.call("verb", {"verb": verb, "options": options, "charts": charts, **table}), source
+    return _core.call("verb", request | table), source
+
+
+def _give_notices(answer: Mapping[str, Any]) -> None:
+    for notice in answer["notices"]:
+        warnings.warn(notice, Notice, stacklevel=4)
+
+
+def _summary(verb: str, data: Any, options: Mapping[str, Any]) -> Summary:
+    answer, _ = _ask(verb, data, options)
+    _give_notices(answer)
+    return Summary(answer["summary"])
 
 
 def _run(verb: str, data: Any, options: Mapping[str, Any]) -> Result:
-    answer, source = _ask(verb, data, options)
-    for notice in answer["notices"]:
-        warnings.warn(notice, Notice, stacklevel=3)
+    summaries = summaries_in(data)
+    answer, source = _ask(verb, summaries or data, options)
+    _give_notices(answer)
     table = source.finish(answer["table"], dict(zip(answer["table"], answer["labels"], strict=False)))
     parts = table, answer["account"], answer["notices"], answer["passed"]
     if not answer["model"]:
         return Result(*parts)
     again = {key: value for key, value in options.items() if key not in ("model", "report")}
-    return Fit(
-        *parts, answer["model"], None if source.names is None else lambda charts: _ask(verb, data, again, charts)[0]
-    )
+    can_reread = summaries is not None or source.names is not None
+    return Fit(*parts, answer["model"], (lambda charts: _ask(verb, data, again, charts)[0]) if can_reread else None)
 
 
 def _with_options(verb: Verb) -> Verb:
@@ -59,6 +74,7 @@ def fit(data: Any, **options: Unpack[_options.FitOptions]) -> Fit:
     """Learn the prior from the groups, and give each an estimate and an interval.
 
     `data` is a pandas, Polars or PyArrow frame, or a dict of arrays, and `groups` comes back as the same kind.
+    Or it is a `Summary`, a path to one, or a list of those, which knows its own family and columns.
 
     >>> adverts = {"advert": ["a", "b", "c", "a"], "clicks": [1, 30, 9, 0], "views": [20, 200, 150, 15]}
     >>> result = fit(adverts, family="binomial", by="advert", value="clicks", trials="views")
@@ -66,6 +82,31 @@ def fit(data: Any, **options: Unpack[_options.FitOptions]) -> Fit:
     (array([0.029, 0.15 , 0.06 ]), array([0.056, 0.143, 0.066]))
     """
     return cast(Fit, _run("fit", data, options))
+
+
+@_with_options
+def summarize(data: Any, **options: Unpack[_options.SummarizeOptions]) -> Summary:
+    """Reduce rows to each group's state, which can be saved, merged and added to, and which the other verbs take.
+
+    >>> rows = {"site": ["a", "b", "a"], "cases": [3, 0, 4]}
+    >>> summarize(rows, family="poisson", by="site", value="cases").table["state_1"]
+    array([7., 0.])
+    """
+    return _summary("summarize", data, options)
+
+
+@_with_options
+def merge(*summaries: Summary | _options.Path, **options: Unpack[_options.MergeOptions]) -> Summary:
+    """Combine summaries or their files, oldest first, into a new summary.
+
+    >>> days = [summarize({"site": ["a"], "cases": [n]}, family="poisson", by="site", value="cases") for n in (8, 3)]
+    >>> merge(*days, decay=0.5).table["state_1"]
+    array([7.])
+    """
+    found = summaries_in(summaries)
+    if found is None:
+        raise TypeError("merge takes one or more summaries, or paths to them. For a table's rows, use Summary.add.")
+    return _summary("merge", found, options)
 
 
 @_with_options

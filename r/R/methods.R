@@ -77,7 +77,9 @@ line_of_row <- function(x) {
 
 augment.conjugo_fit <- function(x, ...) {
   if (...length() > 0) stop("augment() adds to the fit's own rows. For others, use predict().", call. = FALSE)
-  if (is.null(x$data)) stop("the fit was of a stream, so it has no rows to add to.", call. = FALSE)
+  if (is.null(x$data) || is_summary(x$data)) {
+    stop("the fit was of a stream or a summary, so it has no rows to add to.", call. = FALSE)
+  }
   added <- grep("^(estimate|sd|lower|upper|radius|shrinkage)", names(x$groups))
   results <- x$groups[line_of_row(x), added[added > length(x$labels)], drop = FALSE]
   rows <- if (is.data.frame(x$data)) x$data else as.data.frame(x$data)

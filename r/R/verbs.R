@@ -29,34 +29,44 @@ plain_options <- function(options) {
   options
 }
 
+# The table and the options as the library takes them, with what was `given`, by which new rows are read alike.
+rows_request <- function(verb, data, formula, options) {
+  request <- list(data = data, options = options, given = list(formula = formula, options = options))
+  if (!is.null(formula)) request <- apply_formula(request, formula)
+  if (verb == "summarize") check_fixed_bases(request$bases)
+  request <- with_baselines(spread_vectors(request), verb)
+  request$source <- list(columns = if (is.list(request$data)) as.list(names(request$data)))
+  request$source$select <- selector(request$data)
+  request
+}
+
 run_verb <- function(verb, data = NULL, formula = NULL, ..., .charts = NULL) {
   if (inherits(data, "formula")) {
     if (inherits(formula, "formula")) stop("a table is needed. To change a formula, fit again.", call. = FALSE)
     return(run_verb(verb, formula, data, ..., .charts = .charts))
   }
   if (is.matrix(data)) data <- as.data.frame(data)
-  request <- list(data = data, options = plain_options(list(...)))
-  given <- list(verb = verb, formula = formula, options = request$options)
-  if (!is.null(formula)) request <- apply_formula(request, formula)
-  request <- spread_vectors(request)
-  request <- with_baselines(request, verb)
-  columns <- if (is.list(request$data)) as.list(names(request$data))
-  answer <- core("verb", list(
-    verb = verb, options = request$options, columns = columns, select = selector(request$data), charts = .charts
-  ))
+  request <- (if (is_summary(data)) summary_request else rows_request)(verb, data, formula, plain_options(list(...)))
+  arguments <- list(verb = verb, options = request$options, charts = .charts, packed = TRUE)
+  answer <- core("verb", c(arguments, request$source))
   if (!is.null(.charts)) {
     return(answer$charts)
   }
   for (notice in answer$notices) message("Note: ", notice)
+  if (!is.null(answer[["summary"]])) {
+    return(new_summary(answer[["summary"]], request$given, request$bases))
+  }
   class <- if (inherits(data, "tbl_df")) c("tbl_df", "tbl", "data.frame") else "data.frame"
   table <- result_frame(answer$table, answer$labels, request$data, class)
   said <- list(account = answer$account, notices = as.character(answer$notices))
   if (!nzchar(answer$model)) {
     return(structure(c(list(table = table, passed = answer$passed), said), class = "conjugo_result"))
   }
-  source <- list(data = if (is.list(data)) data, labels = lapply(answer$labels, \(name) request$data[[name]]))
+  labels <- lapply(answer$labels, \(name) request$data[[name]])
+  if (is_summary(data)) labels <- unname(as.list(table)[seq_along(data$settings$by)])
+  source <- list(verb = verb, data = if (is.list(data)) data, labels = labels)
   model <- structure(parse_model(answer$model), bases = request$bases)
-  structure(c(list(groups = table, model = model), said, given, source), class = "conjugo_fit")
+  structure(c(list(groups = table, model = model), said, request$given, source), class = "conjugo_fit")
 }
 
 fit.data.frame <- function(object, ...) {
@@ -73,6 +83,10 @@ predict.data.frame <- function(object, ...) {
 
 # New rows, read as the fit's were, under its prior.
 run_under <- function(verb, fit, data, formula, options) {
+  if (is_summary(data)) {
+    formula <- NULL
+    fit$options$value <- NULL # a matrix column has other names in the summary
+  }
   kept <- fit$options[names(fit$options) %in% setdiff(names(verb_options(verb)), c("model", "report", "columns"))]
   kept[c("prior", names(options))] <- c(list(fit$model), options)
   do.call(run_verb, c(list(verb, data, formula), kept))
@@ -82,6 +96,9 @@ update.conjugo_fit <- function(object, data, ...) run_under("update", object, da
 
 # Rows that lack the fit's value are new groups.
 predict.conjugo_fit <- function(object, newdata = object$data, ...) {
+  if (is_summary(newdata)) {
+    return(run_under("predict", object, newdata, NULL, list(...))$table)
+  }
   formula <- object$formula
   trials <- intersect(trials_named_in(formula[[2]]), names(newdata))
   if (!any(setdiff(c(object$options[["value"]], all.vars(formula[[2]])), trials) %in% names(newdata))) {
@@ -99,7 +116,9 @@ rank <- function(x, ...) {
 
 power <- function(...) if ("prior" %in% ...names()) run_verb("power", NULL, NULL, ...) else stats::power(...)
 
-is_table <- function(x) inherits(x, c("data.frame", "list", "formula", "ArrowObject", "nanoarrow_array_stream"))
+is_table <- function(x) {
+  inherits(x, c("data.frame", "list", "formula", "ArrowObject", "nanoarrow_array_stream", "conjugo_summary"))
+}
 
 compare <- function(data, ...) run_verb("compare", data, ...)
 borrow <- function(data, ...) run_verb("borrow", data, ...)

@@ -15,8 +15,8 @@ check(data, ...)
 families()
 }
 \arguments{
-\item{object, data}{A data frame, a list of columns, or an Arrow table or stream. Or a formula, with the table next or as
-\code{data}.}
+\item{object, data}{A data frame, a list of columns, an Arrow table or stream, or a \link[=summarize]{summary}. Or a
+formula, with the table next or as \code{data}.}
 \item{...}{A formula, and the options below by name. Columns are named in quotes.}
 }
 \section{Formulas}{

@@ -25,7 +25,7 @@ RATES = dict(family="poisson", value="y", exposure="e")
 VERBS = [name for name in _core.call("verb_names", {}) if name not in ("families", "laws")]
 
 
-@pytest.mark.parametrize("module", ["", "._verbs", "._conjugate", ".laws", ".kagan", ".sklearn"])
+@pytest.mark.parametrize("module", ["", "._verbs", "._summary", "._conjugate", ".laws", ".kagan", ".sklearn"])
 def test_the_docstrings_examples(module):
     __import__("conjugo" + module)
     module = sys.modules["conjugo" + module]
