@@ -1,6 +1,7 @@
 """Times conjugo beside its peers, in one run, and prints Markdown tables.
 
 ./dev bench [memory] [files] [extensions] [others] [targets] [laws[:C++|Python|R[:NAME,...]]] [small] [decisions]
+            [summaries] [spark]
 """
 
 from __future__ import annotations
@@ -23,6 +24,7 @@ import conjugo
 import decisions
 import numpy as np
 import polars as pl
+import summaries
 from numpy.typing import NDArray
 from statsmodels.discrete.discrete_model import NegativeBinomial
 
@@ -261,7 +263,7 @@ def print_table(header: list[str], rows: Iterator[str]) -> None:
 
 def main() -> None:
     warnings.simplefilter("ignore", conjugo.Notice)
-    parts = sys.argv[1:] or ["memory", "files", "extensions", "others", "targets", "laws", "small", "decisions"]
+    parts = sys.argv[1:] or "memory files extensions others targets laws small decisions summaries spark".split()
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         for part in parts:
@@ -278,6 +280,12 @@ def main() -> None:
                 print_table(["Job", "Peer", "conjugo, ms", "Peer, ms", "Ratio"], time_small())
             elif part == "decisions":
                 print_table(["Job", "Peer", "conjugo, ms", "Peer, ms", "Ratio"], decisions.rows(target_jobs(), folder))
+            elif part == "summaries":
+                print_table(summaries.HEADER, summaries.rows(folder, run_process))
+            elif part == "spark":
+                import on_spark
+
+                print_table(on_spark.HEADER, on_spark.rows(folder))
             elif part.startswith("laws"):
                 _, interface, names = (part + "::").split(":")[:3]
                 timer = laws.interfaces(folder)[interface or "Python"]
