@@ -88,6 +88,11 @@ SummaryHead head_of(std::string_view metadata) {
     for (const auto& [name, setting] : kListSettings) settings.at(name).get_to(head.options.*setting);
     for (const auto& [name, setting] : kPrecisionSettings) settings.at(name).get_to(head.options.*setting);
     settings.at("weight").get_to(head.options.weight);
+    try {
+      Summary{head.options};
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("the summary's settings are damaged: {}", error.what()));
+    }
     return head;
   });
 }

@@ -1,5 +1,7 @@
 #include "cli/command.h"
 
+#include <fcntl.h>
+
 #include <filesystem>
 #include <optional>
 #include <thread>
@@ -34,6 +36,19 @@ void show(const Answer& answer) {
   }
 }
 
+// Estimates take a moment to make again, and a summary may be the only copy of its rows.
+void spare_summary(const std::string& path) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(path, absent)) return;
+  try {
+    if (!summary_metadata(Descriptor(open(path.c_str(), O_RDONLY)), duckdb_parquet(1))) return;
+  } catch (const InputError&) {
+    return;
+  }
+  throw InputError(
+      fmt::format("will not replace {}: it is a summary. Name another file, or delete it first.", quote(path)));
+}
+
 // An input may be the output, which is how a history is updated.
 int write_summary(Verb& verb, const Files& files, const std::vector<std::string>& keep) {
   if (std::filesystem::path(files.output).extension() != ".parquet")
@@ -60,6 +75,7 @@ int run_on_files(Verb& verb, const Files& files) {
       std::min(verb.results.threads, static_cast<int>(std::thread::hardware_concurrency()));
   if (verb.gives_summary) return write_summary(verb, files, keep);
   const std::string output_format = format_of(output);
+  for (const std::string& path : {output, files.model, files.report}) spare_summary(path);
   keep.insert(keep.end(), files.inputs.paths.begin(), files.inputs.paths.end());
   if (verb.reads_table && files.inputs.paths.empty()) keep.emplace_back("-");
   std::optional<OutputFile> estimates_file;

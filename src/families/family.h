@@ -264,11 +264,6 @@ class Family {
   // Multiplies the precision of each state's rows by its factor.
   void rescale(In states, const double* factors, Out scaled) const;
 
-  // How many of a state's first columns grow in proportion to its rows' weights. The rest are a point.
-  std::size_t weighted_columns() const {
-    return info().own || info().counts ? shape().state : std::min<std::size_t>(shape().state - 1, 2);
-  }
-
   Normaliser normaliser(double precision) const;
 
   // A centre has as many coordinates as a value; on the link scale it may have more.

@@ -61,6 +61,15 @@ std::size_t groups_in(const GroupTable& table) {
 }
 
 std::vector<double> pool(const Family& family, const Blocks& states) {
+  // Far from zero, the last bit of a normal mean is large enough to show in a fit, so it must not depend on the order.
+  if (family.info().quadratic()) {
+    std::vector<double> record(states.width() + kLedgerWidth + 1);
+    const std::vector<double*> records(kBlockRows, record.data());
+    for (std::size_t b = 0; b < states.blocks(); ++b)
+      family.absorb_closely(states.block(b), nullptr, nullptr, records.data());
+    record.resize(states.width());
+    return record;
+  }
   const std::size_t chunks = (states.blocks() + kChunkBlocks - 1) / kChunkBlocks;
   Blocks parts(states.width(), chunks);
   for_chunks(states.blocks(), kChunkBlocks, [&](std::size_t begin, std::size_t end) {

@@ -134,16 +134,20 @@ std::optional<Spreads> spreads_of(const Design& design, const GroupTable& table,
   const Problem problem(of_variances, variances, true, seed);
   if (problem.survey.groups < 3 && !forced) return std::nullopt;
 
-  // The score test against a common variance spares most tables the fit.
-  const Prior common{family.pooled(pool(family, *variances)).centre, 1e12 * problem.survey.greatest_size};
-  const Expansion pooled = marginal_likelihood(problem.frame, problem.groups)(problem.frame.coordinates_of(common));
-  const Expansion at_limit = to_variance_scale(pooled);
-  if (!forced && problem.groups.terms() > kSmallTable &&
-      at_limit.gradient[0] < 2 * std::sqrt(std::abs(at_limit.hessian(0, 0))))
-    return std::nullopt;
+  // The score test against a common variance spares most tables the fit. It is taken near that limit, since at it the
+  // curvature is all rounding.
+  const Point centre = family.pooled(pool(family, *variances)).centre;
+  const auto likelihood_at = [&](double sizes) {
+    const Prior prior{centre, sizes * problem.survey.greatest_size};
+    return marginal_likelihood(problem.frame, problem.groups)(problem.frame.coordinates_of(prior));
+  };
+  if (!forced && problem.groups.terms() > kSmallTable) {
+    const Expansion near_limit = to_variance_scale(likelihood_at(1e4));
+    if (near_limit.gradient[0] < 2 * std::sqrt(std::abs(near_limit.hessian(0, 0)))) return std::nullopt;
+  }
   const Learned learned = learn_bayes(problem);
   const Spreads spreads{{1, family.unlink(learned.mode.centre), learned.mode.strength},
-                        learned.log_marginal - pooled.value};
+                        learned.log_marginal - likelihood_at(1e12).value};
   // Under a strength of 100, the standard deviations differ by 5%.
   return forced || (spreads.gain > kRejectedGain && spreads.prior.strength < 100) ? std::optional(spreads)
                                                                                   : std::nullopt;

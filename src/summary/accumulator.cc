@@ -22,6 +22,13 @@ Design for_reading(Design design) {
   return design;
 }
 
+// The mean of an even number of values often lies halfway between two doubles, where the rows' order would choose.
+void round_halves_up(double& mean, double& remainder) {
+  const double rounded = mean + std::max(remainder, 0.0) * (1 + 1e-6);
+  remainder -= rounded - mean;
+  mean = rounded;
+}
+
 }  // namespace
 
 Accumulator::Accumulator(Design design)
@@ -200,6 +207,7 @@ std::shared_ptr<GroupTable> Accumulator::keyed_groups(std::size_t leave_out, boo
                                             Blocks(reading_.carried.size(), count), Blocks(with_extra ? 1 : 0, count));
   const auto lots = std::make_shared<Buffer<std::uint32_t>>(count);
   table->lots = lots;
+  const bool has_remainder = reading_.family->info().quadratic();
   for_chunks(count, kChunkRows, [&](std::size_t begin, std::size_t end) {
     for (std::size_t group = begin; group < end; ++group) {
       const std::size_t source = group < leave_out ? group : group + 1;
@@ -207,7 +215,9 @@ std::shared_ptr<GroupTable> Accumulator::keyed_groups(std::size_t leave_out, boo
       (*lots)[group] = keys_.lot_of(source);
       for (std::size_t j = 0; j < width; ++j) table->states.at(group, j) = record[j];
       for (std::size_t j = 0; j < kLedgerWidth; ++j) table->ledger.at(group, j) = record[width + j];
-      if (with_extra) table->extra.at(group, 0) = record[width + kExtraCell];
+      double extra = record[width + kExtraCell];
+      if (has_remainder) round_halves_up(table->states.at(group, 1), extra);
+      if (with_extra) table->extra.at(group, 0) = extra;
       for (std::size_t j = 0; j < reading_.carried.size(); ++j)
         table->carried.at(group, j) = record[width + kCarriedCell + 1 + j];
     }

@@ -30,8 +30,9 @@ class Accumulator {
 
   Snapshot snapshot() const;
 
-  // Frees the index of the groups until more is added.
+  // Frees the index of the groups until more is added; and builds it again.
   void seal();
+  void reopen();
 
   const Design& design() const { return design_; }
   std::int64_t rows() const { return rows_read_ - rows_skipped_ - rows_of_totals_ - (total_ ? total_->rows : 0); }
@@ -70,7 +71,6 @@ class Accumulator {
   std::shared_ptr<GroupTable> keyed_groups(std::size_t leave_out, bool with_extra) const;
   void absorb(In states, const double* log_base, const double* extras, double* const* records) const;
 
-  void reopen();
   void drop_total();
   std::vector<std::vector<double>> recoded(const Snapshot& other);
   void require_agreement(const Snapshot& other);

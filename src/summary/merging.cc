@@ -15,6 +15,19 @@ double under(const std::vector<double>& codes, double cell) {
   return codes.empty() || std::isnan(cell) ? cell : codes[static_cast<std::size_t>(cell)];
 }
 
+// How many of a state's first columns grow in proportion to its rows' weights. The rest are a point.
+std::size_t weighted_columns(const Family& family) {
+  const std::size_t width = family.shape().state;
+  if (family.info().own || family.info().link == Link::kSimplex) return width;
+  if (width > 2) return 2;  // a size and a length
+  // A size, and then either a sum or a mean.
+  const BlockColumn point{0.5};
+  const BlockColumn size{2};
+  std::array<double, 2 * kBlockRows> state;
+  family.lift_points({point.data(), 1}, size.data(), {state.data(), 1});
+  return state[kBlockRows] == point[0] ? 1 : 2;
+}
+
 // Calls take(block, its groups' records), and adds the groups that are new.
 void for_records(KeyTable& keys, const Snapshot& snapshot, const std::function<void(std::size_t, double**)>& take) {
   Frame frame;
@@ -182,7 +195,7 @@ void Accumulator::discount(double factor) {
   drop_total();
   const Family& family = *reading_.family;
   const std::size_t width = family.shape().state;
-  const std::size_t weighted = family.weighted_columns();
+  const std::size_t weighted = weighted_columns(family);
   // A weight never decays below the least that a row may have, where products of it would vanish.
   const auto scale = [&](const auto& cell) {
     const double own = std::max(factor, std::min(1.0, 1 / (kLargestNumber * cell(0))));

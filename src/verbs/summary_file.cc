@@ -99,7 +99,11 @@ void SummaryOutput::require_nothing_lost(const Summary& summary) const {
 void SummaryOutput::write(const Summary& summary) {
   if (!output_) throw std::logic_error("a summary's file is written once");
   if (existing_.number() >= 0) require_nothing_lost(summary);
-  parquet_.write(summary.stored(), output_->file());
+  try {
+    parquet_.write(summary.stored(), output_->file());
+  } catch (const std::system_error& error) {
+    throw std::system_error(error.code(), fmt::format("cannot write {}, which is left as it was", quote(path_)));
+  }
   // Where there was no file to lock, the first writers take turns by the folder.
   Descriptor folder;
   if (existing_.number() < 0) {

@@ -107,7 +107,10 @@ Summary Input::merged(DataOptions data, const Check& check, std::size_t count,
   Summary whole(data);
   check(whole);
   for (std::size_t i = 0; i < count; ++i) {
-    if (i > 0) whole.decay(decay);
+    if (i > 0) {
+      whole.state().accumulator.reopen();  // frees the first part before the next is loaded
+      whole.decay(decay);
+    }
     const auto [summary, name] = part(i);
     try {
       const std::vector<Carried>& known = whole.state().accumulator.design().carried;

@@ -72,12 +72,7 @@ HARD = {
 }
 
 
-TIED = pytest.mark.xfail(strict=True, reason="the order of the rows can move a mean near 1e9 by one ulp, or 1e-7 sd")
-
-
-@pytest.mark.parametrize(
-    "case", [pytest.param(case, marks=[TIED] if case == "normal near 1e9" else []) for case in HARD]
-)
+@pytest.mark.parametrize("case", HARD)
 def test_so_do_hard_tables(case):
     value, options = HARD[case]
     assert_splits_agree(rows_of(4, 40).with_columns(y=value), dict(by="g", value="y", **options), 4)
