@@ -1,6 +1,9 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(conjugo VERSION 0.1.0 LANGUAGES CXX)
 include(GNUInstallDirs)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "conjugo needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}.")
+endif()
 
 option(CONJUGO_DEVELOPMENT "Add the tests, benchmarks, tools and examples" OFF)
 option(CONJUGO_PYTHON "Build the Python extension" OFF)
@@ -9,7 +12,7 @@ option(CONJUGO_R "Write the Makevars with which the R package links to this buil
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -50,7 +53,7 @@ endfunction()
 
 conjugo_layers(conjugo core special numerics laws families distributions summary fit analysis api report)
 add_library(conjugo::conjugo ALIAS conjugo)
-target_compile_features(conjugo PUBLIC cxx_std_20)
+target_compile_features(conjugo PUBLIC cxx_std_23)
 target_include_directories(conjugo PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_link_libraries(conjugo PRIVATE ${CONJUGO_LIBRARIES})
 
@@ -84,7 +87,7 @@ file(GLOB light_sources src/cli/main.cc src/verbs/*.cc src/bridge/*_functions.cc
   src/api/model.cc src/api/prior.cc src/api/check.cc src/api/extensions.cc src/api/account.cc src/api/choices.cc
   src/analysis/conformance.cc src/families/own_conditions.cc src/families/own_definition.cc)
 set_source_files_properties(${light_sources} PROPERTIES COMPILE_OPTIONS -O1)
-# GCC 14 sees a false overflow inside fmt when it formats through a bare pointer.
+# GCC sees a false overflow inside fmt when it formats through a bare pointer.
 set_source_files_properties(src/io/csv_writer.cc PROPERTIES COMPILE_OPTIONS "-Wno-array-bounds;-Wno-stringop-overflow")
 
 if(CONJUGO_PYTHON)

@@ -53,7 +53,7 @@ conjugo_library(utf8proc "" utf8proc::utf8proc github.com/JuliaStrings/utf8proc/
 set(CONJUGO_LIBRARIES fmt::fmt hwy::hwy muparser::muparser TBB::tbb utf8proc::utf8proc)
 
 add_library(conjugo_headers INTERFACE)
-conjugo_headers(conjugo_headers eigen3 Eigen/Core . gitlab.com/libeigen/eigen/-/archive/3.4.0 eigen-3.4.0)
+conjugo_headers(conjugo_headers eigen3 Eigen/Core . gitlab.com/libeigen/eigen/-/archive/5.0.1 eigen-5.0.1)
 conjugo_headers(conjugo_headers json nlohmann/json.hpp include github.com/nlohmann/json/archive v3.12.0)
 conjugo_headers(conjugo_headers fast_float fast_float/fast_float.h include github.com/fastfloat/fast_float/archive v8.1.0)
 conjugo_headers(conjugo_headers boost boost/math/special_functions.hpp .

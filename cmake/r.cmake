@@ -3,9 +3,10 @@ set(r_libraries "$<TARGET_FILE:conjugo_bridge> $<TARGET_FILE:conjugo>")
 foreach(library ${CONJUGO_LIBRARIES})
   string(APPEND r_libraries " $<TARGET_LINKER_FILE:${library}> -Wl,-rpath,$<TARGET_FILE_DIR:${library}>")
 endforeach()
+# R before 4.3 has no name for C++23.
 file(GENERATE OUTPUT Makevars CONTENT "CXX_STD = CXX20
 PKG_CPPFLAGS = -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src
-PKG_CXXFLAGS = $(CXX_VISIBILITY)
+PKG_CXXFLAGS = $(CXX_VISIBILITY) ${CMAKE_CXX23_EXTENSION_COMPILE_OPTION}
 PKG_LIBS = ${r_libraries}
 ")
 

@@ -1,14 +1,14 @@
 # What the command line needs to build and run.
 channels: [conda-forge, nodefaults]
 dependencies:
-  - gcc_linux-64=14
-  - gxx_linux-64=14
-  - cmake>=3.25
+  - gcc_linux-64=16
+  - gxx_linux-64=16
+  - cmake>=4.4
   - ninja
-  - libboost-headers>=1.81
-  - eigen=3.4
+  - libboost-headers>=1.91
+  - eigen=5
   - libhwy=1.4
-  - fmt
+  - fmt>=12
   - nlohmann_json
   - tbb-devel
   - cli11

@@ -4,7 +4,7 @@ dependencies:
   - gtest
   - clang-tools=22
   - clang-22 # for the built-in headers that clang-tidy needs
-  - python=3.12
+  - python=3.13 # the newest for which DuckDB is built
   - nanobind
   - numpy
   - narwhals
@@ -18,14 +18,14 @@ dependencies:
   - openpyxl
   - jags
   - pyspark=4
-  - openjdk=17
+  - openjdk=21 # the newest that Spark supports
   - psutil
   - pytest
   - pytest-xdist
   - statsmodels
   - ruff
   - mypy
-  - r-base=4.4
+  - r-base=4.4 # the newest for which nanoarrow is built
   - r-cpp11
   - r-generics
   - r-nanoarrow

@@ -1,5 +1,5 @@
 # A program that uses conjugo: the installed package, or with -DCONJUGO_SOURCE=PATH a checkout.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(rates LANGUAGES CXX)
 
 if(CONJUGO_SOURCE)

@@ -1,6 +1,7 @@
 // Closed families, and means in a hierarchy. docs/kagan.md has examples.
 #pragma once
 
+#include <cstdint>
 #include "conjugo/conjugate.h"
 #include "conjugo/model.h"
 

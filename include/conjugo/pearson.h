@@ -1,6 +1,7 @@
 // The Pearson system. Its laws are `Distribution`s: "Pearson" by four moments, and "PearsonI" to "PearsonVII".
 #pragma once
 
+#include <cstdint>
 #include "conjugo/laws.h"
 #include "conjugo/rows.h"
 

@@ -2,6 +2,7 @@
 // A point is written as in a prior: 0.28:0:0.96.
 #pragma once
 
+#include <cstdint>
 #include "conjugo/conjugate.h"
 #include "conjugo/rows.h"
 

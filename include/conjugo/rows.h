@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include "conjugo/array.h"
 #include "conjugo/conjugo.h"
 

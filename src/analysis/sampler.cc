@@ -69,8 +69,8 @@ class Sampler {
 
  private:
   void vector_truths(const VectorLaws& laws, Random& random, Out values) const {
-    const std::vector<PriorNode> parts =
-        fit_.learned.mixture.empty() ? std::vector{PriorNode{fit_.learned.mode, 1}} : fit_.learned.mixture;
+    std::vector<PriorNode> parts = fit_.learned.mixture;
+    if (parts.empty()) parts.emplace_back(fit_.learned.mode, 1);
     Scratch scratch(width_ + 1);
     const Out centres = scratch.view(values.rows);
     for (std::size_t i = 0; i < values.rows; ++i) {

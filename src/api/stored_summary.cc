@@ -101,7 +101,7 @@ std::string metadata_of(const Summary& summary) { return metadata_of(summary, su
 
 StoredSummary Summary::stored() const {
   const Snapshot snapshot = state_->accumulator.snapshot();
-  std::string metadata = metadata_of(*this, snapshot);
+  const std::string metadata = metadata_of(*this, snapshot);
   Table table{state_columns(snapshot)};
   put_first(carried_columns(snapshot, state_->accumulator.design()), table);
   put_first(snapshot.labels, table);

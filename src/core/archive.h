@@ -2,7 +2,6 @@
 // once for both directions.
 #pragma once
 
-#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -49,7 +48,7 @@ class Archive {
       return;
     }
     if (size > unread_.size()) throw InputError("the packed bytes are cut off.");
-    std::memcpy(first, unread_.data(), size);
+    unread_.copy(reinterpret_cast<char*>(first), size);
     unread_.remove_prefix(size);
   }
 

@@ -79,7 +79,7 @@ std::vector<MemberNodes> nodes_about(const Candidate& mode, bool apart) {
   const Eigen::SelfAdjointEigenSolver<Matrix> axes(Matrix(covariance(shapes, shapes)));
   const Vector sds = axes.eigenvalues().cwiseMax(0).cwiseSqrt();
   const Index count = (sds.array() > kOneMemberSd).count();
-  const Matrix steps = covariance(Eigen::all, shapes) * axes.eigenvectors().rightCols(count) *
+  const Matrix steps = covariance(Eigen::indexing::all, shapes) * axes.eigenvectors().rightCols(count) *
                        sds.tail(count).cwiseInverse().asDiagonal();
   covariance -= steps * steps.transpose();
 

@@ -71,10 +71,8 @@ void log_marginals(const Design& design, const GroupTable& table, Prior prior, d
 Learned with_precision(const Design& design, const GroupTable& table, Prior prior,
                        std::optional<double> known_precision) {
   prior.precision = known_precision.value_or(1);
-  Learned learned{
-      .members = known_precision ? std::vector<MemberNodes>{{{prior, 1}}} : integrate_precision(design, table, prior),
-      .plug_in = true};
-  learned.mode = prior;
+  Learned learned{.mode = prior, .members = {{{prior, 1}}}, .plug_in = true};
+  if (!known_precision) learned.members = integrate_precision(design, table, prior);
   return learned;
 }
 

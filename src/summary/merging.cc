@@ -38,6 +38,7 @@ void for_records(KeyTable& keys, const Snapshot& snapshot, const std::function<v
   check_stream(stream.get_schema(&stream, &schema), stream, "");
   check_stream(stream.get_next(&stream, &batch), stream, "");
   std::vector<ColumnView> labels;
+  labels.reserve(batch.n_children);
   for (std::int64_t j = 0; j < batch.n_children; ++j) labels.emplace_back(*schema.children[j], batch, j);
   std::array<std::size_t, kBlockRows> rows;
   std::array<double*, kBlockRows> records;
@@ -66,7 +67,8 @@ Snapshot Accumulator::snapshot() const {
 
 void Accumulator::seal() {
   sealed_ = snapshot();
-  if (total_) rows_of_totals_ += std::exchange(total_, std::nullopt)->rows;
+  if (total_) rows_of_totals_ += total_->rows;
+  total_.reset();
   keys_ = KeyTable(record_width());
   first_rows_.clear();
   skipped_.clear();
@@ -84,7 +86,8 @@ void Accumulator::reopen() {
 void Accumulator::drop_total() {
   if (!total_) return;
   keys_.truncate(total_->group);
-  rows_of_totals_ += std::exchange(total_, std::nullopt)->rows;
+  rows_of_totals_ += total_->rows;
+  total_.reset();
 }
 
 std::vector<std::vector<double>> Accumulator::recoded(const Snapshot& other) {
