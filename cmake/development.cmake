@@ -16,6 +16,14 @@ endforeach()
 add_subdirectory(examples/project EXCLUDE_FROM_ALL)
 add_dependencies(conjugo_examples rates)
 
+add_library(conjugo_parsers OBJECT EXCLUDE_FROM_ALL tests/fuzz/parsers.cc)
+target_compile_options(conjugo_parsers PRIVATE -O1)
+target_link_libraries(conjugo_parsers PUBLIC conjugo conjugo_internal)
+# Only the `address` preset can link it.
+add_executable(conjugo_fuzz EXCLUDE_FROM_ALL tests/fuzz/fuzzer.cc)
+target_link_libraries(conjugo_fuzz PRIVATE conjugo_parsers)
+target_link_options(conjugo_fuzz PRIVATE -fsanitize=fuzzer)
+
 find_package(GTest QUIET)
 if(GTest_FOUND)
   enable_testing()

@@ -1,8 +1,10 @@
-"""Writes the high-precision tables in tests/data, with mpmath: ./dev exec python tools/make_tables.py"""
+"""Writes the high-precision tables in tests/data, with mpmath: ./dev exec python tools/make_tables.py [TABLE...]"""
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -21,13 +23,87 @@ def spread(low: int, high: int, *switches: float) -> list[float]:
     return [1.1 * 10.0**e for e in exponents] + beside
 
 
+def between(low: float, high: float, count: int = 40) -> list[float]:
+    """Points that fill the range evenly, and are not round."""
+    return [low + (high - low) * (i * (5**0.5 - 1) / 2 % 1) for i in range(1, count + 1)]
+
+
+def both_signs(points: list[float]) -> list[float]:
+    return [x if i % 2 else -x for i, x in enumerate(points)]
+
+
+def values(function: Callable[..., Any], *arguments: Iterable[float]) -> Iterator[Row]:
+    for point in zip(*arguments, strict=True):
+        yield *point, function(*map(mp.mpf, point))
+
+
+def normal_quantile(tail: Any) -> Any:
+    return mp.findroot(lambda z: mp.log(mp.ncdf(-z) / tail), stats.norm.isf(float(tail)))
+
+
+def complex_log_gamma() -> Iterator[Row]:
+    sizes = [*spread(-140, 14, 10), *between(0, 20)]
+    for size, angle in zip(sizes, between(-1.57, 1.57, len(sizes)), strict=True):
+        z = mp.mpc(complex(size * mp.expj(angle)))
+        first, second = z * (mp.digamma(z) - mp.log(z)), z * z * mp.psi(1, z) - z
+        yield (
+            z.real,
+            z.imag,
+            (mp.loggamma(z) - z * mp.log(z) + z).real,
+            first.real,
+            first.imag,
+            second.real,
+            second.imag,
+        )
+
+
+def secant_log_gamma() -> Iterator[Row]:
+    def value(size: Any, slope: Any) -> Any:
+        z = size * mp.mpc(1, slope) / 2
+        return (mp.loggamma(z) - z * mp.log(z) + z).real
+
+    for size, slope in product((0.1, 0.9, 7, 19, 21, 300, 1e6), (-40, -1.1, -0.9, 0.01, 0.5, 3)):
+        orders = ((0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2))
+        yield size, slope, *(mp.diff(value, (size, slope), order) for order in orders)
+
+
+def one_value_tables() -> dict[str, Callable[[], Iterator[Row]]]:
+    small = both_signs([x for x in spread(-100, 0) if x < 1])
+    wide = [*between(-10, 10), *between(-700, 700)]
+    positive = [*spread(-280, 20), *between(0, 20)]
+    orders = [*between(0, 3), *between(3, 60)]
+    reach = [10**e for e in between(-2, 2.7, 81)[:0:-1]]
+    cases: dict[str, tuple[Any, ...]] = {
+        "exp": (mp.exp, wide),
+        "expm1": (mp.expm1, small + wide),
+        "sinh": (mp.sinh, small + wide),
+        "log": (mp.log, positive),
+        "log1p": (mp.log1p, small + positive),
+        "log_add": (lambda a, b: mp.log(mp.exp(a) + mp.exp(b)), wide, between(-10, 10, 81)[:0:-1]),
+        "sin": (mp.sin, between(-10, 10) + between(-39000, 39000)),
+        "cos": (mp.cos, between(-10, 10) + between(-39000, 39000)),
+        "wrap": (lambda x: mp.arg(mp.expj(x)), between(-10, 10) + between(-39000, 39000)),
+        "asin": (mp.asin, small + between(-1, 1)),
+        "asinh": (mp.asinh, both_signs(positive)),
+        "atan2": (mp.atan2, both_signs(positive), between(-10, 10, len(positive) + 1)[:0:-1]),
+        "mills_ratio": (lambda z: mp.ncdf(-z) / mp.npdf(z), spread(-20, 8) + between(0, 40)),
+        "normal_quantile": (normal_quantile, [10**e for e in between(-300, -2)] + between(0, 0.5)),
+        "log_gamma": (mp.loggamma, positive),
+        "digamma_gap": (lambda x: mp.log(x) - mp.digamma(x), positive),
+        "exponential_integral": (lambda x: mp.exp(x) * mp.e1(x), spread(-280, 20, 600)),
+        "any_bessel_i": (mp.besseli, orders, reach),
+        "any_bessel_k": (mp.besselk, orders, reach),
+    }
+    return {name: partial(values, *case) for name, case in cases.items()}
+
+
 def log_gap() -> Iterator[Row]:
     for ratio in [*spread(-280, 30, 0.5**0.5, 2**0.5), *(1 + s * 10.0**-e for e in range(1, 16) for s in (-1, 1))]:
         yield ratio, mp.log(ratio), mp.mpf(ratio) - 1 - mp.log(ratio)
 
 
 def scaled_log_gamma() -> Iterator[Row]:
-    for x in map(mp.mpf, spread(-280, 20, 10)):
+    for x in map(mp.mpf, spread(-280, 20, 10) + between(0, 20)):
         yield x, mp.loggamma(x) - x * mp.log(x) + x, x * (mp.digamma(x) - mp.log(x)), x * x * mp.psi(1, x) - x
 
 
@@ -37,13 +113,13 @@ def poisson_peak() -> Iterator[Row]:
 
 
 def bessel_i() -> Iterator[Row]:
-    for x in map(mp.mpf, spread(-100, 14, 20)):
+    for x in map(mp.mpf, spread(-100, 14, 20) + between(0, 40)):
         a = mp.besseli(1, x) / mp.besseli(0, x)
         yield x, mp.log(2 * mp.pi * mp.besseli(0, x)) - x, x * (a - 1), x * x * (1 - a * a) - x * a, a
 
 
 def bessel_k() -> Iterator[Row]:
-    for x in map(mp.mpf, spread(-280, 14, 2)):
+    for x in map(mp.mpf, spread(-280, 14, 2) + between(0, 4)):
         a = mp.besselk(1, x) / mp.besselk(0, x)
         yield x, mp.log(2 * mp.besselk(0, x)) + x, x * (1 - a), x * x * (1 - a * a) + x * a, a
 
@@ -172,19 +248,13 @@ def mixture_intervals() -> Iterator[Row]:
 
 def main() -> None:
     folder = Path(__file__).resolve().parents[1] / "tests" / "data"
-    for table in (
-        log_gap,
-        scaled_log_gamma,
-        poisson_peak,
-        bessel_i,
-        bessel_k,
-        normal_tails,
-        beta_tails,
-        intervals,
-        mixture_intervals,
-    ):
-        lines = (" ".join(repr(float(cell)) for cell in row) + "\n" for row in table())
-        (folder / f"{table.__name__}.txt").write_text("".join(lines))
+    special = [log_gap, scaled_log_gamma, complex_log_gamma, secant_log_gamma, poisson_peak]
+    special += [bessel_i, bessel_k, normal_tails, beta_tails]
+    tables = one_value_tables() | {table.__name__: table for table in special}
+    laws = {table.__name__: table for table in (intervals, mixture_intervals)}
+    for name in sys.argv[1:] or tables | laws:
+        lines = (" ".join(repr(float(cell)) for cell in row) + "\n" for row in (tables | laws)[name]())
+        ((folder if name in laws else folder / "special") / f"{name}.txt").write_text("".join(lines))
 
 
 if __name__ == "__main__":

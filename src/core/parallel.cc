@@ -9,6 +9,7 @@
 #include <atomic>
 #include <chrono>
 #include <exception>
+#include <future>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -39,6 +40,30 @@ void under(Watch* watch, const std::function<void()>& work) {
   work();
 }
 
+#if __has_feature(thread_sanitizer)
+// The sanitizer cannot see how TBB orders its tasks, and would take each join for a race. It does see plain threads.
+void run_both(const std::function<void()>& here, const std::function<void()>& beside) {
+  std::future<void> other = std::async(std::launch::async, beside);
+  here();
+  other.get();
+}
+
+void run_each(std::size_t count, std::size_t step, const std::function<void(std::size_t)>& work) {
+  const auto alternate_from = [&](std::size_t first) {
+    for (std::size_t i = first; i < count; i += 2 * step) work(i);
+  };
+  run_both([&] { alternate_from(0); }, [&] { alternate_from(step); });
+}
+#else
+void run_both(const auto& here, const auto& beside) {
+  tbb::parallel_invoke(beside, here);  // this thread takes the last
+}
+
+void run_each(std::size_t count, std::size_t step, const auto& work) {
+  tbb::parallel_for(std::size_t{0}, count, step, work);
+}
+#endif
+
 }  // namespace
 
 void interruptibly(const std::function<void()>& poll, const std::function<void()>& work) {
@@ -68,7 +93,7 @@ void with_threads(int threads, const std::function<void()>& work) {
 
 void side_by_side(const std::function<void()>& first, const std::function<void()>& second) {
   Watch* const watch = current_watch;
-  tbb::parallel_invoke([&] { under(watch, second); }, [&] { under(watch, first); });  // this thread takes the last
+  run_both([&] { under(watch, first); }, [&] { under(watch, second); });
 }
 
 void for_chunks(std::size_t count, std::size_t chunk, const std::function<void(std::size_t, std::size_t)>& work) {
@@ -79,7 +104,7 @@ void for_chunks(std::size_t count, std::size_t chunk, const std::function<void(s
   std::mutex guard;
   std::exception_ptr failure;
   std::size_t failed_at = count;
-  tbb::parallel_for(std::size_t{0}, count, chunk, [&](std::size_t begin) {
+  run_each(count, chunk, [&](std::size_t begin) {
     try {
       if (watch != nullptr && watch->stopped) return;
       under(watch, [&] {

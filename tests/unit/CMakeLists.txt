@@ -6,12 +6,14 @@ add_executable(conjugo_tests EXCLUDE_FROM_ALL
   kagan_test.cc
   law_test.cc
   numerics_test.cc
+  parser_test.cc
   property_test.cc
-  special_test.cc)
+  special_test.cc
+  summary_test.cc)
 target_compile_options(conjugo_tests PRIVATE -O1) # the library does the work
 target_include_directories(conjugo_tests PRIVATE .)
-target_compile_definitions(conjugo_tests PRIVATE CONJUGO_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
-target_link_libraries(conjugo_tests PRIVATE conjugo conjugo_internal GTest::gtest_main)
+target_compile_definitions(conjugo_tests PRIVATE CONJUGO_SOURCE="${PROJECT_SOURCE_DIR}")
+target_link_libraries(conjugo_tests PRIVATE conjugo_bridge conjugo_parsers GTest::gtest_main)
 
 include(GoogleTest)
 gtest_discover_tests(conjugo_tests DISCOVERY_MODE PRE_TEST)

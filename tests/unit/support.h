@@ -14,9 +14,14 @@ namespace conjugo {
 
 using Row = std::vector<double>;
 
+inline std::string text_of(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
 // A table of tests/data, which tools/make_tables.py writes.
 inline std::vector<Row> read_table(const std::string& name) {
-  std::ifstream file(CONJUGO_TEST_DATA "/" + name + ".txt");
+  std::ifstream file(CONJUGO_SOURCE "/tests/data/" + name + ".txt");
   std::vector<Row> rows;
   for (std::string line; std::getline(file, line);) {
     std::istringstream cells(line);

@@ -36,7 +36,7 @@ class TheoryCase {
 
  private:
   static const nlohmann::json& all() {
-    static const auto kCases = nlohmann::json::parse(std::ifstream(CONJUGO_TEST_DATA "/theory.json"));
+    static const auto kCases = nlohmann::json::parse(std::ifstream(CONJUGO_SOURCE "/tests/data/theory.json"));
     return kCases;
   }
 
