@@ -10,12 +10,17 @@
 
 namespace conjugo {
 
-// SplitMix64's output function, of the hash so far and one more word.
-inline std::uint64_t hash_word(std::uint64_t hash, std::uint64_t word) {
-  std::uint64_t x = (hash ^ word) + 0x9e3779b97f4a7c15;
+// SplitMix64's step and its output function.
+inline constexpr std::uint64_t kScrambleStep = 0x9e3779b97f4a7c15;
+
+inline std::uint64_t scramble(std::uint64_t x) {
   x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
   x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
   return x ^ (x >> 31);
+}
+
+inline std::uint64_t hash_word(std::uint64_t hash, std::uint64_t word) {
+  return scramble((hash ^ word) + kScrambleStep);
 }
 
 // Parquet keeps neither the bits of a missing number nor, in a dictionary, the sign of zero.

@@ -6,24 +6,19 @@
 #include <boost/random/poisson_distribution.hpp>
 #include <cmath>
 
+#include "core/hash.h"
+
 namespace conjugo {
 namespace {
 
 // Past this the rejection tests for counts are mostly rounding, and the skewness is under 1e-6.
 constexpr double kNormalCounts = 1e12;
 
-// The output function of SplitMix64.
-std::uint64_t scramble(std::uint64_t x) {
-  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
-  x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
-  return x ^ (x >> 31);
-}
-
 }  // namespace
 
 Random::Random(std::uint64_t seed, std::uint64_t stream) {
   std::uint64_t counter = scramble(scramble(seed) + stream);
-  for (std::uint64_t& word : state_) word = scramble(counter += 0x9e3779b97f4a7c15);
+  for (std::uint64_t& word : state_) word = scramble(counter += kScrambleStep);
 }
 
 double Random::normal() { return boost::random::normal_distribution<>()(*this); }

@@ -12,6 +12,7 @@ import polars as pl
 import pytest
 from command import ROOT, fit, update
 from numpy.testing import assert_allclose, assert_array_equal
+from summary_support import FAMILIES
 
 pytestmark = pytest.mark.filterwarnings("ignore::conjugo.Notice")
 
@@ -32,24 +33,7 @@ ROWS = pl.DataFrame(
         "latitude": RANDOM.uniform(10, 40, 48).round(1),
     }
 )
-OPTIONS = {
-    "normal": dict(value="real", covariates="covariate"),
-    "poisson": dict(value="count", exposure="total"),
-    "binomial": dict(value="count", trials="total"),
-    "gamma": dict(value="positive"),
-    "von-mises": dict(value="degrees", units="degrees"),
-    "hyperbola": dict(value="real"),
-    "negative-binomial": dict(value="count", precision=3),
-    "inverse-gaussian": dict(value="positive"),
-    "ghs": dict(value="real", precision=2),
-    "tweedie": dict(value="positive", precision=2),
-    "multinomial": dict(value="count,total"),
-    "axial": dict(value="degrees", units="degrees"),
-    "harmonic": dict(value="positive"),
-    "von-mises-fisher": dict(value="degrees,latitude", units="degrees"),
-    "hyperboloid": dict(value="real,other"),
-    "variance": dict(value="real"),
-}
+OPTIONS = FAMILIES | {"normal": dict(value="real", covariates="covariate")}
 
 # Numbers cross as raw doubles, since R reads and writes decimals inexactly.
 IN_R = """
