@@ -229,7 +229,7 @@ void KeyTable::find_or_add(std::span<const ColumnView> columns, bool guarded, st
     if (const std::size_t j = i - kLag; j < count) {
       groups[j] = std::min<std::size_t>(guess(hashes[j]) - 1, known);
       __builtin_prefetch(cells_.data() + groups[j] * stride_);
-      if (stride_ > 8) __builtin_prefetch(cells_.data() + groups[j] * stride_ + 8);
+      if (stride_ > 8 && groups[j] < known) __builtin_prefetch(cells_.data() + groups[j] * stride_ + 8);
     }
     if (const std::size_t j = i - 2 * kLag; j < count && groups[j] < known) {
       const Key guessed = key_of(groups[j]);
