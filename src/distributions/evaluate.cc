@@ -55,6 +55,8 @@ void log_density(const LawDefinition& law, Parameters laws, In x, double* values
   Settled settled;
   for_supports(law, laws, [&](std::size_t i, Range support) {
     const double point = inside[i] = x[0][i];
+    // The kernels' own reduction would leave such an angle outside the range of Highway's sine.
+    if (law.periodic && std::abs(point) > 1e15) inside[i] = std::remainder(point, kTurn);
     const bool possible = std::isfinite(point) &&
                           (law.periodic || (point >= support.lower && point <= support.upper)) &&
                           (!law.discrete || point == whole_part(point));
@@ -71,7 +73,8 @@ void tails(const LawDefinition& law, Parameters laws, const double* x, double* l
   BlockColumn inside;
   Settled settled;
   for_supports(law, laws, [&](std::size_t i, Range support) {
-    inside[i] = law.discrete && x[i] >= 0 ? whole_part(x[i]) : x[i];
+    constexpr double kLargestCount = 1e150;  // the kernels square it
+    inside[i] = law.discrete && x[i] >= 0 ? whole_part(std::min(x[i], kLargestCount)) : x[i];
     if (x[i] < support.upper && (x[i] > support.lower || (x[i] == support.lower && (law.discrete || law.has_atom))))
       return;
     settled.add(i, std::isnan(x[i]) ? x[i] : x[i] >= support.upper ? 1 : 0);

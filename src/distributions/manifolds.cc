@@ -4,6 +4,7 @@
 
 #include "core/constants.h"
 #include "distributions/catalogue.h"
+#include "distributions/log_concave.h"
 #include "distributions/sample.h"
 #include "families/registry.h"
 #include "laws/radial.h"
@@ -100,12 +101,9 @@ class Space {
     const BlockColumn lengths = dots(way, way);
     const BlockColumn radii = manifold_.is_sphere ? BlockColumn() : dots(points, points);
     std::array<BlockColumn, 2> factors;
-    std::optional<Density> distances;
     for (std::size_t i = 0; i < rows; ++i) {
-      const double kappa = concentrations[i];
-      if (!manifold_.is_sphere && (i == 0 || kappa != concentrations[i - 1]))
-        distances = over_distance(in_batches([kappa](double w) { return -2 * kappa * w; }), kappa);
-      const double w = distances ? distances->quantile(random.uniform(), false) : on_sphere(kappa, random);
+      const double w =
+          manifold_.is_sphere ? on_sphere(concentrations[i], random) : on_hyperboloid(concentrations[i], random);
       factors[1][i] = 2 * std::sqrt(w * (1 - sign * w) /
                                     std::max(lengths[i] - (manifold_.is_sphere ? along[i] * along[i] : 0), kTiny));
       factors[0][i] =
@@ -115,6 +113,21 @@ class Space {
       for (std::size_t i = 0; i < rows; ++i) points[j][i] = factors[0][i] * points[j][i] + factors[1][i] * way[j][i];
     }
     normalise(points, points);
+  }
+
+  // Half the deviance. The distance r has a density proportional to sinh(r)^(p - 1) exp(-kappa cosh r).
+  double on_hyperboloid(double kappa, Random& random) const {
+    const auto power = static_cast<double>(manifold_.dimension - 1);
+    if (power == 0) return std::pow(std::sinh(random.hyperbola(kappa) / 2), 2);
+    const double pull = power / 2 + std::hypot(power / 2, kappa);  // kappa cosh r, at the mode
+    const double sine = std::sqrt(power * pull) / kappa;
+    const double mode = std::asinh(sine);
+    const auto log_density = [&](double t) {
+      if (!(mode + t > 0 && mode + t < 700)) return -kInfinity;
+      return power * std::log(std::sinh(mode + t) / sine) - 2 * kappa * std::sinh(mode + t / 2) * std::sinh(t / 2);
+    };
+    const double width = 1.3 / std::sqrt(pull + kappa * (kappa / pull));
+    return std::pow(std::sinh((mode + draw_log_concave(log_density, width, random)) / 2), 2);
   }
 
   // On a sphere, to unit vectors.

@@ -4,6 +4,7 @@
 #include "core/constants.h"
 #include "distributions/catalogue.h"
 #include "distributions/sample.h"
+#include "distributions/standard.h"
 #include "families/registry.h"
 
 namespace conjugo {
@@ -47,7 +48,27 @@ void log_predictive(const Family& family, Row p, In x, double* values) {
   }
   family.lift(rows, false, lifted.from(1), lifted[0]);
   family.log_marginals({family.link(centre), p[width]}, lifted.from(1), values);
-  for (std::size_t i = 0; i < x.rows; ++i) values[i] += lifted[0][i];
+  for (std::size_t i = 0; i < x.rows; ++i) {
+    values[i] += lifted[0][i];
+    // A state overflows only far beyond where the density has underflowed.
+    if (width == 1 && std::isnan(values[i]) && !std::isnan(x[0][i])) values[i] = -kInfinity;
+  }
+}
+
+double draw_tweedie(double mean, double precision, Random& random) {
+  const double count = random.poisson(2 * precision * std::sqrt(mean));
+  return count > 0 ? random.gamma(count) * std::sqrt(mean) / (2 * precision) : 0;
+}
+
+// From the centre to the parameter, and from there to the value.
+double two_turns(Row p, Random& random) {
+  const double first = random.von_mises(p[1]);
+  return std::remainder(first + random.von_mises(p[2]), kTurn);
+}
+
+double two_boosts(Row p, Random& random) {
+  const double first = random.hyperbola(p[1]);
+  return first + random.hyperbola(p[2]);
 }
 
 }  // namespace
@@ -94,23 +115,33 @@ void add_family_laws(Catalogue& laws) {
                                "signed amounts, with variance (1 + mean^2) / precision",
                                {{"mean", kLocation}, {"precision"}}},
                               make_family("ghs")));
-  laws.push_back(sampling_law({.name = "Tweedie",
-                               .about = "amounts that can be 0, with variance mean^(3/2) / precision",
-                               .parameters = {{"mean"}, {"precision"}},
-                               .has_atom = true,
-                               .draw = each_row([](Row p, Random& random) {
-                                 const double count = random.poisson(2 * p[1] * std::sqrt(p[0]));
-                                 return count > 0 ? random.gamma(count) * std::sqrt(p[0]) / (2 * p[1]) : 0;
-                               })},
-                              make_family("tweedie")));
-  for (const auto& [name, family] : {std::pair("InverseGaussian", "inverse-gaussian"),
-                                     {"Tweedie", "tweedie"},
-                                     {"HyperbolicSecant", "ghs"},
-                                     {"VonMises", "von-mises"},
-                                     {"Axial", "axial"},
-                                     {"Hyperbola", "hyperbola"},
-                                     {"Harmonic", "harmonic"}}) {
-    laws.emplace_back(predictive_law(make_family(family))).name = std::string(name) + "Predictive";
+  laws.push_back(
+      sampling_law({.name = "Tweedie",
+                    .about = "amounts that can be 0, with variance mean^(3/2) / precision",
+                    .parameters = {{"mean"}, {"precision"}},
+                    .has_atom = true,
+                    .draw = each_row([](Row p, Random& random) { return draw_tweedie(p[0], p[1], random); })},
+                   make_family("tweedie")));
+  // A new value is drawn about a draw of the parameter. The hyperbolic secant law has no sampler of its own.
+  using Draw = double (*)(Row, Random&);
+  for (const auto& [name, family, draw] : std::initializer_list<std::tuple<std::string, std::string, Draw>>{
+           {"InverseGaussian", "inverse-gaussian",
+            [](Row p, Random& random) {
+              return random.inverse_gaussian(standard_law(Standard::kInverseGaussianMean).draw(p[0], p[1], random),
+                                             p[2]);
+            }},
+           {"Tweedie", "tweedie",
+            [](Row p, Random& random) {
+              return draw_tweedie(standard_law(Standard::kTweedieMean).draw(p[0], p[1], random), p[2], random);
+            }},
+           {"HyperbolicSecant", "ghs", nullptr},
+           {"VonMises", "von-mises", [](Row p, Random& random) { return p[0] + two_turns(p, random); }},
+           {"Axial", "axial", [](Row p, Random& random) { return p[0] + two_turns(p, random) / 2; }},
+           {"Hyperbola", "hyperbola", [](Row p, Random& random) { return p[0] + two_boosts(p, random); }},
+           {"Harmonic", "harmonic", [](Row p, Random& random) { return p[0] * std::exp(two_boosts(p, random)); }}}) {
+    LawDefinition& law = laws.emplace_back(predictive_law(make_family(family)));
+    law.name = name + "Predictive";
+    if (draw != nullptr) law.draw = each_row(draw);
   }
 }
 

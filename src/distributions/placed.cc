@@ -141,9 +141,7 @@ void add_functions(LawDefinition& law, Place place) {
       const auto draw = standard_law(batch.law).draw;
       double* const found = batch.singles.column(4);
       for (std::size_t k = 0; k < batch.count; ++k)
-        found[k] =
-            draw != nullptr ? draw(batch.singles.column(1)[k], batch.singles.column(2)[k], random) : random.uniform();
-      if (draw == nullptr) kernel_of(batch.law).quantiles(batch.laws(), found, false, found);
+        found[k] = draw(batch.singles.column(1)[k], batch.singles.column(2)[k], random);
       batch.restore(found, values[0]);
     });
   };

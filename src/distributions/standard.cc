@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/constants.h"
+#include "distributions/log_concave.h"
 #include "special/scalar.h"
 
 namespace conjugo {
@@ -22,6 +23,38 @@ double beta_entropy(double a, double b) {
 // On the log link, about the centre.
 Peak log_peak(double centre, double relative_variance) {
   return {centre, centre * std::min(std::sqrt(relative_variance), 1.0)};
+}
+
+// The next three laws are concave in a variable that laws/natural.cc names. Here it is z.
+double draw_inverse_gaussian_mean(double centre, double strength, Random& random) {
+  const double c = std::sqrt(strength / centre);
+  const double mode = c / 2 + std::hypot(c / 2, 1);
+  const auto log_density = [mode](double t) {
+    return t > -mode ? std::log1p(t / mode) - t / mode - t * t / 2 : -kInfinity;
+  };
+  return centre * (c / (mode + draw_log_concave(log_density, 1.3, random)));
+}
+
+// Here it is s, whose mode has the sinh 1 / k.
+double draw_tweedie_mean(double centre, double strength, Random& random) {
+  const double k = std::max(4 * strength * std::sqrt(centre), 1e-100);
+  const double curvature = std::hypot(1, k);
+  const auto log_density = [excess = k * (k / (1 + curvature))](double t) {
+    return t - std::expm1(t) - 2 * excess * std::pow(std::sinh(t / 2), 2);
+  };
+  return centre *
+         std::exp(-2 * (std::asinh(1 / k) + draw_log_concave(log_density, 1.3 / std::sqrt(curvature), random)));
+}
+
+// Here it is atan mu, whose mode is at the centre.
+double draw_pearson_iv(double centre, double strength, Random& random) {
+  const auto log_density = [=](double t) {
+    const double change = -2 * std::pow(std::sin(t / 2), 2) - centre * std::sin(t);
+    return std::abs(t) < kPi && change > -1 ? strength * (std::log1p(change) + centre * t) : -kInfinity;
+  };
+  const double width = std::min(1.3 / (std::sqrt(strength) * std::hypot(1, centre)), 1.0);
+  const double tangent = std::tan(draw_log_concave(log_density, width, random));
+  return (centre + tangent) / (1 - centre * tangent);
 }
 
 const std::array<StandardLaw, 13>& standard_laws() {
@@ -108,13 +141,13 @@ const std::array<StandardLaw, 13>& standard_laws() {
        {0},
        nullptr,
        nullptr,
-       nullptr,
+       draw_inverse_gaussian_mean,
        [](double centre, double strength) { return log_peak(centre, centre / strength); }},
       {tweedie_mean_law,
        {0},
        nullptr,
        nullptr,
-       nullptr,
+       draw_tweedie_mean,
        [](double centre, double strength) { return log_peak(centre, 1 / (strength * std::sqrt(centre))); }},
       {pearson_iv_law,
        {},
@@ -122,7 +155,7 @@ const std::array<StandardLaw, 13>& standard_laws() {
          return M{centre, if_above(strength, 1, (1 + centre * centre) / (strength - 1))};
        },
        nullptr,
-       nullptr,
+       draw_pearson_iv,
        [](double centre, double strength) {
          return Peak{centre * strength / (strength + 2),
                      std::hypot(1, centre * strength / (strength + 2)) / std::sqrt(strength + 2)};
