@@ -37,7 +37,11 @@ struct Conjugate::State {
   void require_scalar() const;
 
   // Throws InputError unless the point is in the range, or on its edge.
-  Point checked(Point point) const;
+  void check(const Point& point) const;
+  const Point& checked(const Point& point) const {
+    check(point);
+    return point;
+  }
   bool is_interior(const Point& point) const;
 
   double last_of_h(const Point& point) const { return maps.h_at(point).back(); }

@@ -7,6 +7,7 @@
 
 #include "analysis/conjugate_state.h"
 #include "core/constants.h"
+#include "core/parallel.h"
 #include "distributions/definition.h"
 #include "families/registry.h"
 
@@ -54,7 +55,7 @@ void Conjugate::State::require_scalar() const {
   if (!is_scalar()) throw InputError("that is done by quadrature, so only for a parameter of one coordinate.");
 }
 
-Point Conjugate::State::checked(Point point) const {
+void Conjugate::State::check(const Point& point) const {
   if (point.size() != family->shape().value)
     throw InputError(fmt::format("a point of the {} family has {} coordinates here, not {}.", family->info().name,
                                  family->shape().value, point.size()));
@@ -66,7 +67,6 @@ Point Conjugate::State::checked(Point point) const {
                                  fmt::join(std::span(point).first(std::min<std::size_t>(point.size(), 8)), ":"),
                                  family->info().name));
   }
-  return point;
 }
 
 bool Conjugate::State::is_interior(const Point& point) const {
@@ -84,18 +84,26 @@ Point Conjugate::f(const Point& mu) const { return state_->maps.f_at(state_->che
 bool Conjugate::has_dual() const { return state_->maps.has_dual; }
 
 double Conjugate::deviance(const Point& x, const Point& mu) const {
-  state_->checked(x);
+  state_->check(x);
+  state_->check(mu);
   // A parameter on the edge cannot give a value that is off that edge.
-  for (std::size_t j = 0; !state_->is_interior(state_->checked(mu)) && j < x.size(); ++j) {
+  for (std::size_t j = 0; !state_->is_interior(mu) && j < x.size(); ++j) {
     if (x[j] != mu[j] && (state_->is_scalar() || mu[j] == 0)) return kInfinity;
   }
   if (x == mu) return 0;
-  const auto inward = [&](Point point) {
-    if (state_->family->info().angular()) point[0] = std::remainder(point[0], kTurn);
-    return Repeated(point);
-  };
   BlockColumn value;
-  state_->family->deviances(inward(x).first(1).block, inward(mu).first(1).block, value.data());
+  if (x.size() > 1) {
+    state_->family->deviances(Repeated(x).first(1).block, Repeated(mu).first(1).block, value.data());
+    return value[0];
+  }
+  const auto inward = [&](double point) {
+    return state_->family->info().angular() ? std::remainder(point, kTurn) : point;
+  };
+  BlockColumn first;
+  BlockColumn second;
+  first[0] = inward(x[0]);
+  second[0] = inward(mu[0]);
+  state_->family->deviances({first.data(), 1}, {second.data(), 1}, value.data());
   return value[0];
 }
 
@@ -144,21 +152,30 @@ GlmIdentity Conjugate::glm_identity(const std::vector<Term>& data, const std::ve
                                     const std::vector<Point>& other) const {
   if (fitted.size() != data.size() || other.size() != data.size())
     throw InputError("each value needs one fitted mean and one other.");
-  GlmIdentity sums;
-  for (std::size_t i = 0; i < data.size(); ++i) {
-    const auto& [y, precision] = data[i];
-    if (!state_->is_interior(state_->checked(fitted[i])) || !state_->is_interior(state_->checked(other[i])) ||
-        !(precision >= 0))
-      throw InputError(
-          fmt::format("row {}: a mean must be strictly inside the family's range, and a precision at least 0.", i + 1));
-    sums.total += precision * deviance(y, other[i]);
-    sums.to_fitted += precision * deviance(y, fitted[i]);
-    sums.between += precision * deviance(fitted[i], other[i]);
-    const std::array parts{h(y), h(fitted[i]), f(other[i]), f(fitted[i])};
-    for (std::size_t j = 0; j < parts[0].size(); ++j)
-      sums.remainder += precision * (parts[0][j] - parts[1][j]) * (parts[2][j] - parts[3][j]);
-  }
-  return sums;
+  std::array<double, 4> sums{};
+  add_chunks(
+      data.size(), kChunkBlocks * kBlockRows, sums, [&](std::size_t begin, std::size_t end, std::span<double> part) {
+        const Maps& maps = state_->maps;
+        std::array<Point, 4> mapped;
+        mapped.fill(Point(maps.dimension + 1));
+        for (std::size_t i = begin; i < end; ++i) {
+          const auto& [y, precision] = data[i];
+          if (!state_->is_interior(state_->checked(fitted[i])) || !state_->is_interior(state_->checked(other[i])) ||
+              !(precision >= 0))
+            throw InputError(fmt::format(
+                "row {}: a mean must be strictly inside the family's range, and a precision at least 0.", i + 1));
+          part[0] += precision * deviance(y, other[i]);
+          part[1] += precision * deviance(y, fitted[i]);
+          part[2] += precision * deviance(fitted[i], other[i]);
+          maps.h(y, mapped[0]);
+          maps.h(fitted[i], mapped[1]);
+          maps.f(other[i], mapped[2]);
+          maps.f(fitted[i], mapped[3]);
+          for (std::size_t j = 0; j <= maps.dimension; ++j)
+            part[3] += precision * (mapped[0][j] - mapped[1][j]) * (mapped[2][j] - mapped[3][j]);
+        }
+      });
+  return {sums[0], sums[1], sums[2], sums[3]};
 }
 
 }  // namespace conjugo

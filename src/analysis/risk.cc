@@ -1,9 +1,14 @@
 // The losses for which the standardized posterior mode is the Bayes estimate, and the risks of other estimates.
+#include "analysis/risk.h"
+
 #include <cmath>
+#include <ranges>
 
 #include "analysis/conjugate_state.h"
 #include "core/constants.h"
+#include "core/parallel.h"
 #include "core/text.h"
+#include "numerics/patches.h"
 #include "special/scalar.h"
 
 namespace conjugo {
@@ -59,13 +64,7 @@ double divisor(const State& state, Loss::Kind kind, const Point& estimate) {
   return kind == Loss::kDeviance ? 1 : state.maps.h_at(estimate)[kind == Loss::kCanonical ? 1 : 0];
 }
 
-// The risk of the mode, and the factor that takes the loss between the mode and an estimate to the gap.
-struct Split {
-  double of_mode;
-  double factor;
-};
-
-Split split_on_many(const Conjugate& laws, const Term& law) {
+RiskSplit split_on_many(const Conjugate& laws, const Term& law) {
   const State& state = laws.state();
   if (state.link() == Link::kSimplex) {
     double sum = digamma_gap(law.strength + 1);
@@ -78,11 +77,11 @@ Split split_on_many(const Conjugate& laws, const Term& law) {
   }
   const double gap = state.family->normaliser(std::max(law.strength, kTiny)).mean_deviance;
   const double length = state.mean_length(law.strength);
-  return state.has_mean_base_on_hyperboloid() ? Split{gap / (length * state.last_of_h(law.centre)), 1}
-                                              : Split{gap, length};
+  return state.has_mean_base_on_hyperboloid() ? RiskSplit{gap / (length * state.last_of_h(law.centre)), 1}
+                                              : RiskSplit{gap, length};
 }
 
-Split split_on_one(const State& state, Loss::Kind kind, const Term& law, const Density& density) {
+RiskSplit split_on_one(const State& state, Loss::Kind kind, const Term& law, const Density& density) {
   const double mode = law.centre[0];
   if (kind == Loss::kFromParameter) {
     const auto loss = [&, deviance = deviance_to(*state.family, mode)](std::span<const double> mu,
@@ -106,7 +105,87 @@ Split split_on_one(const State& state, Loss::Kind kind, const Term& law, const D
   return {own, (density.mean(deviance) - own) / value_at(deviance, mode)};
 }
 
+bool is_defined(const Point& point) {
+  return std::ranges::all_of(point, [](double x) { return std::isfinite(x); });
+}
+
+std::vector<RiskSplit> splits_of(const Conjugate& laws, const Term& posterior) {
+  const State& state = laws.state();
+  std::vector<RiskSplit> splits(losses_of(state).size(), {kUndefined, kUndefined});
+  if (!is_defined(posterior.centre)) return splits;
+  const std::optional<Density> density = state.is_scalar() ? std::optional(state.density(posterior)) : std::nullopt;
+  std::ranges::transform(losses_of(state), splits.begin(), [&](const Loss& loss) {
+    return density ? split_on_one(state, loss.kind, posterior, *density) : split_on_many(laws, posterior);
+  });
+  return splits;
+}
+
+RiskBasis basis_of(const Conjugate& laws, const Term& posterior) {
+  return {is_defined(posterior.centre) ? laws.mean(posterior) : posterior.centre, splits_of(laws, posterior)};
+}
+
+// Over the link of the mode and the log strength: how far the mean is from the mode, in widths of the law, and then
+// the logs of the splits. None of those has units, so one tolerance serves. A posterior that is left out has no mean.
+std::vector<RiskBasis> interpolated_bases(const Conjugate& laws, std::span<const Term> posteriors) {
+  const Family& family = *laws.state().family;
+  const Maps& maps = family.maps();
+  const auto width_of = [&](const Term& law) { return 1 / std::sqrt(law.strength * maps.metric(law.centre[0])); };
+  const std::size_t count = 1 + 2 * losses_of(laws.state()).size();
+  std::vector<std::array<double, 2>> places(posteriors.size());
+  std::ranges::transform(posteriors, places.begin(), [&](const Term& law) {
+    return std::array{family.link(law.centre)[0], std::log(law.strength)};
+  });
+  const auto functions = [&](double link, double log_strength) {
+    const Term law{family.unlink({&link, 1}), std::exp(log_strength)};
+    try {
+      const auto [mean, splits] = basis_of(laws, law);
+      const double shift = mean[0] - law.centre[0];
+      Point values{(maps.periodic ? std::remainder(shift, maps.range.upper - maps.range.lower) : shift) /
+                   width_of(law)};
+      for (const auto [of_mode, factor] : splits) values.insert(values.end(), {std::log(of_mode), std::log(factor)});
+      return values;
+    } catch (const InputError&) {
+      return Point(count, kUndefined);  // a corner of the grid, where no group need be, is not proper
+    }
+  };
+  const Point values = interpolated(places, count, functions, 2e-9);
+  std::vector<RiskBasis> bases(posteriors.size());
+  for (std::size_t i = 0; i < bases.size(); ++i) {
+    const double* const own = &values[i * count];
+    if (std::isnan(own[0])) continue;
+    bases[i].mean = {maps.wrapped(posteriors[i].centre[0] + own[0] * width_of(posteriors[i]))};
+    for (std::size_t j = 1; j < count; j += 2) bases[i].splits.push_back({std::exp(own[j]), std::exp(own[j + 1])});
+  }
+  return bases;
+}
+
 }  // namespace
+
+std::vector<RiskBasis> risk_bases(const Conjugate& laws, std::span<const Term> posteriors) {
+  std::vector<RiskBasis> bases =
+      laws.state().is_scalar() ? interpolated_bases(laws, posteriors) : std::vector<RiskBasis>(posteriors.size());
+  for_chunks(bases.size(), 32, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      if (bases[i].mean.empty()) bases[i] = basis_of(laws, posteriors[i]);
+    }
+  });
+  return bases;
+}
+
+std::vector<std::vector<Risk>> risks_from(const Conjugate& laws, const Point& mode, std::span<const RiskSplit> splits,
+                                          const std::vector<Point>& estimates) {
+  std::vector<std::vector<Risk>> risks(estimates.size());
+  for (const auto& [loss, split] : std::views::zip(losses_of(laws.state()), splits)) {
+    for (const auto& [e, own] : std::views::zip(estimates, risks)) {
+      double gap = kUndefined;
+      if (is_defined(mode) && is_defined(e))
+        gap = loss.kind == Loss::kFromParameter ? laws.loss(mode, e)
+                                                : laws.deviance(e, mode) / divisor(laws.state(), loss.kind, e);
+      own.push_back({loss.name, split.of_mode, gap == 0 ? 0 : split.factor * gap});
+    }
+  }
+  return risks;
+}
 
 std::vector<std::string> Conjugate::losses() const {
   std::vector<std::string> names;
@@ -121,28 +200,7 @@ double Conjugate::loss(const std::string& name, const Point& mu, const Point& es
 }
 
 std::vector<std::vector<Risk>> Conjugate::risks(const Term& posterior, const std::vector<Point>& estimates) const {
-  const State& state = *state_;
-  const auto is_defined = [](const Point& point) {
-    return std::ranges::all_of(point, [](double x) { return std::isfinite(x); });
-  };
-  const bool has_mode = is_defined(posterior.centre);
-  const std::optional<Density> density =
-      state.is_scalar() && has_mode ? std::optional(state.density(posterior)) : std::nullopt;
-  std::vector<std::vector<Risk>> risks(estimates.size());
-  for (const auto& [name, kind] : losses_of(state)) {
-    const auto [of_mode, factor] = !has_mode ? Split{kUndefined, kUndefined}
-                                   : density ? split_on_one(state, kind, posterior, *density)
-                                             : split_on_many(*this, posterior);
-    for (std::size_t k = 0; k < estimates.size(); ++k) {
-      const Point& e = estimates[k];
-      double gap = kUndefined;
-      if (has_mode && is_defined(e))
-        gap = kind == Loss::kFromParameter ? loss(posterior.centre, e)
-                                           : deviance(e, posterior.centre) / divisor(state, kind, e);
-      risks[k].push_back({name, of_mode, gap == 0 ? 0 : factor * gap});
-    }
-  }
-  return risks;
+  return risks_from(*this, posterior.centre, splits_of(*this, posterior), estimates);
 }
 
 }  // namespace conjugo

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "analysis/risk.h"
 #include "api/columns.h"
 #include "api/state.h"
 #include "api/update.h"
@@ -47,19 +48,22 @@ Fit risks_of(const Accumulator& data, const UpdateOptions& options, std::vector<
   const std::size_t each = losses.size() * estimators.size();
   const std::size_t rows = posteriors.rows() * each;
 
+  std::vector<Term> terms(posteriors.rows());
+  for (std::size_t group = 0; group < terms.size(); ++group) terms[group] = term_in(posteriors, group);
+  const std::vector<RiskBasis> bases = risk_bases(laws, terms);
+
   Point values(rows * width);
   std::array<Point, 3> risks{Point(rows), Point(rows), Point(rows)};
   for_chunks(posteriors.rows(), 32, [&](std::size_t begin, std::size_t end) {
     for (std::size_t group = begin; group < end; ++group) {
-      const Term posterior = term_in(posteriors, group);
-      std::vector<Point> estimates{posterior.centre, term_in(own, group).centre,
-                                   std::isnan(posterior.centre[0]) ? posterior.centre : laws.mean(posterior)};
+      std::vector<Point> estimates{terms[group].centre, term_in(own, group).centre, bases[group].mean};
       for (std::size_t j = 0; j < design.carried.size(); ++j) {
         if (j % width == 0) estimates.emplace_back();
         estimates.back().push_back(groups->carried.at(group, j));
         if (j % width == width - 1) estimates.back() = design.to_radians(estimates.back());
       }
-      const std::vector<std::vector<Risk>> found = laws.risks(posterior, estimates);
+      const std::vector<std::vector<Risk>> found =
+          risks_from(laws, terms[group].centre, bases[group].splits, estimates);
       for (std::size_t k = 0; k < each; ++k) {
         const std::size_t row = group * each + k;
         const Risk& risk = found[k % estimators.size()][k / estimators.size()];

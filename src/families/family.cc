@@ -9,6 +9,20 @@
 namespace conjugo {
 namespace {
 
+// Working space that stays on the stack for a family of one coordinate, since some callers come a point at a time.
+class NarrowScratch {
+ public:
+  explicit NarrowScratch(std::size_t width) : wide_(width > kNarrow ? width : 0), is_wide_(width > kNarrow) {}
+  Out view(std::size_t rows) { return is_wide_ ? wide_.view(rows) : Out{narrow_.data(), rows}; }
+
+ private:
+  static constexpr std::size_t kNarrow = 9;
+
+  alignas(64) std::array<double, kNarrow * kBlockRows> narrow_;
+  Scratch wide_;
+  bool is_wide_;
+};
+
 // Adds each second state to the first, and gives the records.
 std::vector<double> add_pairs(const Family& family, In first, In second) {
   const std::size_t width = family.shape().state;
@@ -52,7 +66,7 @@ void Family::merge(In records, double* const* into) const {
 
 void Family::lift_points(In points, const double* strengths, Out states, double* log_base) const {
   const std::size_t width = shape().value;
-  Scratch scratch(kValueColumn + width);
+  NarrowScratch scratch(kValueColumn + width);
   const Out rows = scratch.view(points.rows);
   std::copy_n(strengths, rows.rows, rows[kPrecisionColumn]);
   std::fill_n(rows[kWeightColumn], rows.rows, 1);
@@ -66,7 +80,7 @@ void Family::lift_points(In points, const double* strengths, Out states, double*
 // The residual of x beside a term at mu so strong that x cannot move it.
 void Family::deviances(In x, In mu, double* values) const {
   const std::size_t width = shape().state;
-  Scratch scratch(2 * width + 1);
+  NarrowScratch scratch(2 * width + 1);
   const Out states = scratch.view(x.rows);
   double* const strengths = states[2 * width];
   std::fill_n(strengths, x.rows, 1);

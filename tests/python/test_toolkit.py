@@ -201,3 +201,61 @@ def test_pearson_laws_and_hierarchies():
         [node["centre"] for node in fit.model.nodes], weights=[node["weight"] for node in fit.model.nodes]
     )
     assert kagan.posterior_mean(fit, lambda node: node["centre"]) == pytest.approx(expected)
+
+
+def test_laws_hold_beyond_the_ranges_of_the_vector_functions():
+    for law in (laws.Poisson(1.5), laws.NegativeBinomial(1.5, 2.5), laws.HyperbolicSecantMean(1.5, 2.5)):
+        assert_allclose(law.cdf([-1e300, 1e160, 1e300]), [0, 1, 1], atol=1e-15)
+    circle = laws.VonMises(1.5, 2.5)
+    assert_allclose(circle.logpdf(1e22), circle.logpdf(np.remainder(1e22, 2 * np.pi)))
+    assert list(laws.HyperbolaPredictive(1.5, 2.5, 3.5).pdf([-4e4, 4e4])) == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters"),
+    [
+        *(
+            (f"{law}Mean", (centre, strength))
+            for law in ("InverseGaussian", "Tweedie")
+            for centre in (1e-3, 40)
+            for strength in (0.02, 3, 1e7)
+        ),
+        *(("HyperbolicSecantMean", (centre, strength)) for centre in (-30, 0, 2) for strength in (0.02, 3, 1e7)),
+        *(("PearsonIV", (m, 3, 1, 2)) for m in (1.01, 8)),
+        *(
+            (f"{law}Predictive", (0.7, strength, 2.5))
+            for law in ("InverseGaussian", "Tweedie", "VonMises", "Axial", "Hyperbola", "Harmonic")
+            for strength in (0.5, 20)
+        ),
+    ],
+)
+def test_draws_by_rejection_follow_the_tails_by_quadrature(name, parameters):
+    law = getattr(laws, name)(*parameters)
+    cuts = np.unique(law.ppf([0.002, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98, 0.998]))
+    counts = np.bincount(np.searchsorted(cuts, law.rvs(50_000, 1)), minlength=len(cuts) + 1)
+    assert stats.chisquare(counts, 50_000 * np.diff([0, *law.cdf(cuts), 1])).pvalue > 1e-4
+
+
+@pytest.mark.parametrize("dimension", [1, 2, 40])
+@pytest.mark.parametrize("kappa", [0.01, 3, 1e6])
+def test_a_hyperboloids_draws_lie_at_the_right_distances(dimension, kappa):
+    points = laws.Hyperboloid(np.zeros(dimension), kappa).rvs(20_000, 1)
+    distances = np.arcsinh(np.linalg.norm(points, axis=1))
+    grid = np.linspace(0, 2 * distances.max(), 200_001)[1:]
+    logs = (dimension - 1) * np.log(np.sinh(grid)) - 2 * kappa * np.sinh(grid / 2) ** 2
+    masses = np.cumsum(np.exp(logs - logs.max()))
+    assert stats.kstest(distances, lambda r: np.interp(r, grid, masses / masses[-1])).pvalue > 1e-3
+
+
+@pytest.mark.parametrize(
+    ("family", "options"),
+    [("poisson", {}), ("gamma", {}), ("normal", {}), ("von-mises", {"units": "radians", "base": "volume"})],
+)
+def test_the_risks_of_many_groups_are_those_of_each_alone(family, options):
+    random = np.random.default_rng(1)
+    rows = {"g": np.arange(6000), "x": random.integers(1, 6, 6000), "e": random.uniform(1, 9, 6000)}
+    options = dict(family=family, by="g", value="x", precision="e", prior="centre=2,strength=3", **options)
+    many = conjugo.risk(rows, **options).table
+    few = conjugo.risk({name: cells[:40] for name, cells in rows.items()}, **options).table  # too few to interpolate
+    for name in ("estimate", "risk", "mode_risk", "gap"):
+        assert many[name][: len(few[name])] == pytest.approx(few[name], rel=1e-7, abs=1e-12), name
