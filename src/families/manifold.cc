@@ -22,38 +22,57 @@ void gather(In block, std::size_t row, std::span<double> cells) {
   for (std::size_t j = 0; j < cells.size(); ++j) cells[j] = block[j][row];
 }
 
-// The length of a h(m) + b h(x), for points this deviance apart.
-double combined(double sign, double a, double b, double deviance) {
-  return std::sqrt(sign > 0 ? (a - b) * (a - b) + 2 * a * b * std::max(2 - deviance, 0.0)
-                            : (a + b) * (a + b) + 2 * a * b * deviance);
+using Lanes = Eigen::Array<double, Eigen::Dynamic, 1, 0, kBlockRows, 1>;
+
+Eigen::Map<const Eigen::ArrayXd> lanes_in(In block, std::size_t column) {
+  return {block[column], static_cast<Eigen::Index>(block.rows)};
 }
 
-double residual_of(double a, double b, double deviance, double length) {
-  return 2 * a * b * deviance / std::max(length + a + b, kTiny);
+// Each formula below is for one number, or for a block's lanes.
+double at_least(double x, double floor) { return std::max(x, floor); }
+Lanes at_least(const Lanes& x, double floor) { return x.max(floor); }
+
+// The length of a h(m) + b h(x), for points this deviance apart.
+template <class T>
+T combined(double sign, double a, const T& b, const T& deviance) {
+  using std::sqrt;
+  if (sign > 0) return sqrt((a - b) * (a - b) + 2 * a * b * at_least(2 - deviance, 0));
+  return sqrt((a + b) * (a + b) + 2 * a * b * deviance);
+}
+
+template <class T>
+T residual_of(double a, const T& b, const T& deviance, const T& length) {
+  return 2 * a * b * deviance / at_least(length + a + b, kTiny);
+}
+
+// Half the squared chord between a and b, where sum(term) adds up term(x, y) over their coordinates. On a hyperboloid
+// that cancels far from the origin, so it is split into a part along the radius and one across it.
+template <class T, class Sum>
+T half_chord(bool is_sphere, std::span<const double> b, Sum sum) {
+  using std::sqrt;
+  if (is_sphere) return sum([](const auto& x, const auto& y) { return (x - y).square(); }) / 2;
+  const T ra = sqrt(sum([](const auto& x, const auto& /*y*/) { return x.square(); }));
+  const double rb = point(b).norm();
+  const T sine = sum([](const auto& x, const auto& y) { return (x - y) * (x + y); }) /
+                 at_least(ra * std::sqrt(1 + rb * rb) + rb * sqrt(1 + ra * ra), kTiny);
+  const T across = sum([&](const auto& x, const auto& y) { return (rb * x - ra * y).square(); });
+  return sine * sine / (1 + sqrt(1 + sine * sine)) + across / at_least(2 * rb * ra, kTiny);
 }
 
 }  // namespace
 
 // How each group of a block stands to a prior.
 struct ManifoldFamily::Meetings {
-  enum Column : std::size_t {
-    kApart,
-    kDeviance,
-    kOwnLength,
-    kTotal,
-    kPosterior,
-    kColumns = kPosterior + std::size_t{RadialLaw::kColumns}
-  };
-
-  Scratch scratch{kColumns};
-  Out columns;
   Spread prior{};
   Spread centre{};
+  Lanes apart;
+  Lanes deviance;  // the mean, under the centre's law
+  Lanes own_length;
+  Lanes total;
+  std::array<Lanes, RadialLaw::kColumns> posterior;
 
-  double posterior(RadialLaw::Column column, std::size_t row) const { return columns.from(kPosterior)[column][row]; }
-  double log_marginal(double strength, std::size_t row) const {
-    return posterior(RadialLaw::kLogZ, row) - prior.log_z -
-           residual_of(strength, columns[kOwnLength][row], columns[kDeviance][row], columns[kTotal][row]);
+  Lanes log_marginals(double strength) const {
+    return posterior[RadialLaw::kLogZ] - prior.log_z - residual_of(strength, own_length, deviance, total);
   }
 };
 
@@ -82,17 +101,9 @@ ManifoldFamily::Spread ManifoldFamily::centre_law(const Prior& prior) const {
   return prior.spread.empty() ? Spread{0, 1, 0} : spread_at(prior.spread[0]);
 }
 
-// Half the squared chord. On a hyperboloid that cancels far from the origin, so it is split into a part along the
-// radius and one across it.
 double ManifoldFamily::deviance(std::span<const double> a, std::span<const double> b) const {
-  if (manifold_.is_sphere) return (point(a) - point(b)).squaredNorm() / 2;
-  const double ra = point(a).norm();
-  const double rb = point(b).norm();
-  if (ra + rb == 0) return 0;
-  const double sine =
-      (point(a) - point(b)).dot(point(a) + point(b)) / (ra * std::sqrt(1 + rb * rb) + rb * std::sqrt(1 + ra * ra));
-  const double across = ra * rb > 0 ? (rb * point(a) - ra * point(b)).squaredNorm() / (2 * ra * rb) : 0;
-  return sine * sine / (1 + std::sqrt(1 + sine * sine)) + across;
+  return half_chord<double>(manifold_.is_sphere, b,
+                            [&](const auto& term) { return term(point(a).array(), point(b).array()).sum(); });
 }
 
 // Adds other_length h(other) to length h(centre), and gives the residual.
@@ -210,53 +221,53 @@ void ManifoldFamily::add_precision_terms(double precision, double total_weight, 
 }
 
 ManifoldFamily::Meetings ManifoldFamily::compare(const Prior& prior, In states) const {
-  Meetings m{.prior = spread_at(prior.strength), .centre = centre_law(prior)};
-  m.columns = m.scratch.view(states.rows);
-  std::vector<double> own(coordinates_);
-  for (std::size_t row = 0; row < states.rows; ++row) {
-    gather(states.from(kCentre), row, own);
-    const double apart = m.columns[Meetings::kApart][row] = deviance(own, prior.centre);
-    const double mean = m.columns[Meetings::kDeviance][row] = m.centre.gap + m.centre.length * apart;
-    const double length = m.columns[Meetings::kOwnLength][row] = prior.precision * states[kLength][row];
-    m.columns[Meetings::kTotal][row] = std::max(combined(manifold_.sign(), prior.strength, length, mean), 1e-100);
-  }
-  law().normalise(m.columns.from(Meetings::kTotal), m.columns.from(Meetings::kPosterior));
+  Meetings m;
+  m.prior = spread_at(prior.strength);
+  m.centre = centre_law(prior);
+  m.apart = half_chord<Lanes>(manifold_.is_sphere, prior.centre, [&](const auto& term) {
+    Lanes total = term(lanes_in(states, kCentre), prior.centre[0]);
+    for (std::size_t j = 1; j < coordinates_; ++j) total += term(lanes_in(states, kCentre + j), prior.centre[j]);
+    return total;
+  });
+  m.deviance = m.centre.gap + m.centre.length * m.apart;
+  m.own_length = prior.precision * lanes_in(states, kLength);
+  m.total = combined(manifold_.sign(), prior.strength, m.own_length, m.deviance).max(1e-100);
+  std::array<double, (1 + RadialLaw::kColumns) * kBlockRows> cells;
+  const Out block{cells.data(), states.rows};
+  std::ranges::copy(m.total, block[0]);
+  law().normalise(block, block.from(1));
+  for (std::size_t j = 0; j < RadialLaw::kColumns; ++j) m.posterior[j] = lanes_in(block, 1 + j);
   return m;
 }
 
 void ManifoldFamily::log_marginals(const Prior& prior, In states, double* values) const {
-  const Meetings m = compare(prior, states);
-  for (std::size_t row = 0; row < states.rows; ++row) values[row] = m.log_marginal(prior.strength, row);
+  std::ranges::copy(compare(prior, states).log_marginals(prior.strength), values);
 }
 
 void ManifoldFamily::add_centre_sums(const Prior& prior, In states, const double* copies,
                                      std::span<double> sums) const {
   const Meetings m = compare(prior, states);
-  const double sign = manifold_.sign();
-  BlockColumn weights;
-  for (std::size_t row = 0; row < states.rows; ++row) {
-    const double mean = m.columns[Meetings::kDeviance][row];
-    const double own = m.columns[Meetings::kOwnLength][row];
-    const double total = m.columns[Meetings::kTotal][row];
-    const double length = m.posterior(RadialLaw::kLength, row);
-    const double gap = m.posterior(RadialLaw::kGap, row);
-    // The deviance from the posterior's centre of the term of length `from`, which the term of length `by` pulls away.
-    const auto pulled = [&](double from, double by) {
-      const double cosine = (from + by * (1 - sign * mean)) / total;
-      return cosine > 0 ? std::pow(by / total, 2) * mean * (2 - sign * mean) / (1 + cosine) : 1 - cosine;
-    };
-    const double count = copies == nullptr ? 1 : copies[row];
-    sums[kValue] += count * m.log_marginal(prior.strength, row);
-    sums[kStrengthSlope] += count * prior.strength * (m.prior.gap - gap - length * pulled(prior.strength, own));
-    sums[kPrecisionSlope] -= count * own * (gap + length * pulled(own, prior.strength));
-    weights[row] = count * length * prior.strength * own / total;
-    sums[kWeight] += weights[row];
-    sums[kWeightedDeviance] += weights[row] * m.columns[Meetings::kApart][row];
-  }
-  const ConstCoordinates weight = point({weights.data(), states.rows});
-  for (std::size_t j = 0; j < coordinates_; ++j) {
-    sums[kPull + j] += (weight.array() * (point({states[kCentre + j], states.rows}).array() - prior.centre[j])).sum();
-  }
+  const Lanes& length = m.posterior[RadialLaw::kLength];
+  const Lanes& gap = m.posterior[RadialLaw::kGap];
+  const Lanes inverse = m.total.inverse();
+  const Lanes cosine = 1 - manifold_.sign() * m.deviance;
+  // The deviance from the posterior's centre of the term of length `from`, which the term of length `by` pulls away.
+  const auto pulled = [&](const auto& from, const auto& by) -> Lanes {
+    const Lanes turned = (from + by * cosine) * inverse;
+    const Lanes near = (by * inverse).square() * m.deviance * (1 + cosine) / (1 + turned);
+    return (turned > 0).select(near, 1 - turned);
+  };
+  const Lanes counts =
+      copies == nullptr ? Lanes(Lanes::Ones(length.size())) : Lanes(lanes_in({copies, states.rows}, 0));
+  const Lanes weights = counts * length * prior.strength * m.own_length * inverse;
+  sums[kValue] += (counts * m.log_marginals(prior.strength)).sum();
+  sums[kStrengthSlope] +=
+      prior.strength * (counts * (m.prior.gap - gap - length * pulled(prior.strength, m.own_length))).sum();
+  sums[kPrecisionSlope] -= (counts * m.own_length * (gap + length * pulled(m.own_length, prior.strength))).sum();
+  sums[kWeight] += weights.sum();
+  sums[kWeightedDeviance] += (weights * m.apart).sum();
+  for (std::size_t j = 0; j < coordinates_; ++j)
+    sums[kPull + j] += (weights * (lanes_in(states, kCentre + j) - prior.centre[j])).sum();
 }
 
 // The slope of the likelihood in h(centre) is the weighted sum of the groups' own h. The centre moves to its direction,
@@ -311,12 +322,12 @@ void ManifoldFamily::estimate(std::span<const MemberNodes> members, In shares, I
     const Meetings m = compare(prior, states);
     centres.push_back(m.centre);
     for (std::size_t row = 0; row < states.rows; ++row) {
-      const double total = m.columns[Meetings::kTotal][row];
+      const double total = m.total.data()[row];
       const double lost = std::pow(prior.strength / total, 2) * m.centre.gap * (1 + m.centre.length);
-      const double length = m.posterior(RadialLaw::kLength, row);
+      const double length = m.posterior[RadialLaw::kLength].data()[row];
       scales[row * nodes.size() + n] = length / total;
       gaps[row * nodes.size() + n] =
-          m.posterior(RadialLaw::kGap, row) + length * lost / (1 + std::sqrt(std::max(1 - sign * lost, 0.0)));
+          m.posterior[RadialLaw::kGap].data()[row] + length * lost / (1 + std::sqrt(std::max(1 - sign * lost, 0.0)));
     }
   }
 

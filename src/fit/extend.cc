@@ -5,6 +5,7 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 #include <cmath>
+#include <ranges>
 
 #include "conjugo/error.h"
 #include "fit/extremes.h"
@@ -30,7 +31,9 @@ struct Candidate {
 
 Candidate climb(const Frame& frame, const Groups& groups, const Prior& from) {
   const Objective posterior = with_hyperprior(frame, marginal_likelihood(frame, groups));
-  Candidate found{frame, maximise(posterior, posterior(frame.coordinates_of(from)), frame.newton(0, 0.02))};
+  // Components overlap, which leaves long ridges. What remains to gain along one is nothing to each of many groups.
+  const double tolerance = std::max(0.02, 1e-5 * static_cast<double>(groups.terms()));
+  Candidate found{frame, maximise(posterior, posterior(frame.coordinates_of(from)), frame.newton(0, tolerance))};
   if (found.peak.is_finite() && frame.contains(found.peak.x, 20) && std::isfinite(log_information(found.peak, 0)))
     found.likelihood = found.peak.value - hyperprior(frame, found.peak.x).value;
   return found;
@@ -146,7 +149,7 @@ class Search {
   }
 
   void try_components(std::optional<std::size_t> wanted) {
-    Groups searched = groups_;
+    std::vector<Groups> levels;  // each is climbed from the peak of the one before
     if (is_large_) {
       const Extreme extreme(chosen_.frame, {.mode = chosen_.prior(), .structure = chosen_.frame.structure}, groups_,
                             sample_size_ / 4);
@@ -154,15 +157,22 @@ class Search {
           !(std::isfinite(on_sample_.likelihood) &&
             grown(on_sample_, sample_).likelihood - on_sample_.likelihood > kWorthAPass))
         return;
-      searched = extreme.with_others(2 * sample_size_, problem_.seed);
+      levels.push_back(extreme.with_others(2 * sample_size_, problem_.seed));
+      if (const std::size_t more = std::min(groups_.terms() / 8, 32 * kSmallTable); more > 4 * sample_size_)
+        levels.push_back(extreme.with_others(more, problem_.seed));
     }
+    levels.push_back(groups_);
     const double cost = groups_.terms() > 4 * kSmallTable ? kLargeComponentCost : kComponentCost;
     const double single = chosen_.likelihood;
     Candidate last = chosen_;
     double best = 0;
     for (std::size_t components = 2; components <= wanted.value_or(3); ++components) {
-      last = grown(last, searched);
-      if (is_large_ && std::isfinite(last.likelihood)) last = climb(last.frame, groups_, last.prior());
+      last = grown(last, levels.front());
+      for (const Groups& level : levels | std::views::drop(1)) {
+        if (std::isinf(last.likelihood)) break;
+        Candidate next = climb(last.frame, level, last.prior());
+        if (std::isfinite(next.likelihood) || &level == &levels.back()) last = std::move(next);
+      }
       if (wanted && std::isinf(last.likelihood)) refuse_components(*wanted);
       const double net = last.likelihood - single - cost * static_cast<double>(components - 1);
       if (wanted || net > best) {

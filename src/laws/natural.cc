@@ -116,7 +116,7 @@ struct TweedieMeanLaw : NaturalLaw<TweedieDeviance> {
       const Real pull = k * sinh(0.5 * offset);
       return {-0.5 - 0.5 * pull, 0.25 * (k + abs(pull))};
     }
-    TailValues operator()(Real offset) const { return marched_tails(*this, offset); }
+    TailValues operator()(Real offset, bool rough = false) const { return marched_tails(*this, offset, rough); }
   };
   static Real log_density(Member law, Real x) { return through_log<TweedieMeanLaw>(law, x); }
   static Tails tails(Member law) {
@@ -149,11 +149,13 @@ struct PearsonIvLaw : NaturalLaw<SecantDeviance> {
   static Real at(Member law, Real offset) { return law.first + rise(law.first, offset); }
   // asinh x - asinh centre, which cancels where their signs agree.
   static Real offset(Member law, Real x) {
+    x = clamp(x, -1e150, 1e150);  // its square must be finite
     const Real first = x * sqrt(1 + square(law.first));
     const Real second = law.first * sqrt(1 + x * x);
     return asinh(select(x * law.first > 0, (x - law.first) * ((x + law.first) / (first + second)), first - second));
   }
   static Real log_density(Member law, Real x) {
+    x = clamp(x, -1e150, 1e150);
     return -law.second * SecantDeviance::deviance<Real>(law.first, x, law.first - x) - log(1 + x * x) -
            tails(law).log_z;
   }
@@ -174,7 +176,7 @@ struct PearsonIvLaw : NaturalLaw<SecantDeviance> {
       const Real inverse = 1 / (1 + mean * mean);
       return {-(strength * gap + mean) * sqrt(inverse), (strength * (1 + abs(mean * centre)) + 1) * inverse};
     }
-    TailValues operator()(Real offset) const { return marched_tails(*this, offset); }
+    TailValues operator()(Real offset, bool rough = false) const { return marched_tails(*this, offset, rough); }
   };
   static Tails tails(Member law) {
     return {law.first, floored(law.second), SecantDeviance::log_z(law.first, floored(law.second))};

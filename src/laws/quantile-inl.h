@@ -19,13 +19,22 @@ struct Part {
   Real weight;
   Real distance;  // of its mode from the origin of the offsets
   Tails tails;
+
+  // Some laws have a quicker way to a few digits.
+  HWY_INLINE TailValues at(Real offset, bool rough) const {
+    if constexpr (requires { tails(offset, rough); }) {
+      return tails(offset - distance, rough);
+    } else {
+      return tails(offset - distance);
+    }
+  }
 };
 
 template <class Tails>
-HWY_INLINE TailValues mixed_tails(std::span<const Part<Tails>> parts, Real offset) {
+HWY_INLINE TailValues mixed_tails(std::span<const Part<Tails>> parts, Real offset, bool rough = false) {
   TailValues sum{};
   for (const Part<Tails>& part : parts) {
-    const TailValues one = part.tails(offset - part.distance);
+    const TailValues one = part.at(offset, rough);
     sum.lower += part.weight * one.lower;
     sum.upper += part.weight * one.upper;
     sum.density += part.weight * one.density;
@@ -55,7 +64,7 @@ Real solve_quantile(std::span<const Part<Tails>> parts, Target target, Guess gue
   auto [offset, reach] = guess;
   Mask done = is_nan(offset);
   for (int steps = 1; steps < kMaxSteps && !all(done); ++steps) {
-    const TailValues here = mixed_tails(parts, offset);
+    const TailValues here = mixed_tails(parts, offset, tolerance >= kBulkTolerance);
     const Real tail = max(select(target.upper, here.upper, here.lower) - sign * before_cut, kTiny);
     const Real miss = log(tail * inverse_aim);
     const Real rate = sign * here.density / tail;

@@ -63,7 +63,7 @@ struct RadialDensity {
     return {power + rest_power * w / (1 + w) - 2 * concentration * w,
             std::abs(rest_power) * w / square(1 + w) + 2 * concentration * w};
   }
-  TailValues operator()(Real offset) const { return marched_tails(*this, offset); }
+  TailValues operator()(Real offset, bool rough = false) const { return marched_tails(*this, offset, rough); }
 
   // The log of exp(-concentration deviance) times the volume, at the mode.
   Real log_peak() const {

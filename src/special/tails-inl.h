@@ -60,7 +60,7 @@ inline constexpr double kHugeShape = 0x1p110;
 
 // The lower tail of Beta(a, b) at x over its density on the logit scale, by the continued fraction of DiDonato and
 // Morris. It takes rest = 1 - x and lead = a rest - b x, which the caller has without cancellation.
-inline Real beta_fraction(Real a, Real b, Real x, Real rest, Real lead, Mask done) {
+inline Real beta_fraction(Real a, Real b, Real x, Real rest, Real lead, Mask done, double tolerance) {
   Real inverse = 1 / (a + 1);
   Real bottom = a * (lead + 1) * inverse;
   Real top = 1;
@@ -79,7 +79,7 @@ inline Real beta_fraction(Real a, Real b, Real x, Real rest, Real lead, Mask don
     earlier_top = top * scale;
     bottom = 1;
     top = next;
-    const Mask settled = (abs(next - result) <= 2e-15 * next) | is_nan(next);
+    const Mask settled = (abs(next - result) <= tolerance * next) | is_nan(next);
     result = select(done, result, next);
     done = done | settled;
   }
@@ -89,8 +89,8 @@ inline Real beta_fraction(Real a, Real b, Real x, Real rest, Real lead, Mask don
 // The same ratio for large shapes, at the point below the mode whose deviance is z^2 / 2 (Temme's expansion).
 // The standardised variable y obeys y y' = z (1 + c1 y + c2 y^2). That gives its power series, then that of z / y,
 // whose terms are integrated against the normal density.
-inline Real beta_expansion(Real a, Real b, Real z) {
-  constexpr std::size_t kTerms = 14;
+template <std::size_t kTerms>
+Real beta_expansion(Real a, Real b, Real z) {
   const Real c2 = -1 / (a + b);
   const Real scale = sqrt(1 / a + 1 / b);
   const Real c1 = (b - a) * c2 * scale;  // mirrored, so that the tail is an upper one
@@ -129,7 +129,8 @@ struct BetaTails {
         b(second),
         log_z(scaled_log_gamma(a).value + scaled_log_gamma(b).value - scaled_log_gamma(a + b).value) {}
 
-  TailValues operator()(Real y) const {
+  // A `rough` tail is within 1e-5 of itself.
+  TailValues operator()(Real y, bool rough = false) const {
     // Mirror the law so that the point is below the mode. Beyond 600 the log density is linear.
     const Mask below = y <= 0;
     const Real near = select(below, a, b);
@@ -147,11 +148,12 @@ struct BetaTails {
     const Real density = exp(-deviance - log_z);
 
     // Where x is near 1 the fraction for the other tail is the one that converges quickly.
-    const Mask large = (min(a, b) >= 300) & (deviance < 8);
+    const Mask large = (min(a, b) >= (rough ? 10 : 300)) & (deviance < 8);
     const Mask other = (lead + 2 * (rest - x) < 0) & !large;
     Real ratio = beta_fraction(select(other, far, near), select(other, near, far), select(other, rest, x),
-                               select(other, x, rest), select(other, -lead, lead), large);
-    if (any(large)) ratio = select(large, beta_expansion(near, far, sqrt(2 * deviance)), ratio);
+                               select(other, x, rest), select(other, -lead, lead), large, rough ? 1e-6 : 2e-15);
+    if (any(large))
+      ratio = select(large, (rough ? beta_expansion<8> : beta_expansion<14>)(near, far, sqrt(2 * deviance)), ratio);
     return from_tail((below & !other) | (other & !below), density * ratio, density, select(below, lead, -lead));
   }
 };
