@@ -1,7 +1,7 @@
 """Times conjugo beside its peers, in one run, and prints Markdown tables.
 
 ./dev bench [memory] [files] [extensions] [others] [targets] [laws[:C++|Python|R[:NAME,...]]] [small] [decisions]
-            [summaries] [spark]
+            [other-laws[:INTERFACE]] [summaries] [spark] [sweep[:INTERFACE[:NAME,...]]]
 """
 
 from __future__ import annotations
@@ -22,9 +22,12 @@ from typing import Any
 import baseline
 import conjugo
 import decisions
+import jags
 import numpy as np
+import other_laws
 import polars as pl
 import summaries
+import sweep
 from numpy.typing import NDArray
 from statsmodels.discrete.discrete_model import NegativeBinomial
 
@@ -247,9 +250,13 @@ def time_files(folder: Path) -> Iterator[str]:
             yield f"| {flags[0]} | {kind} | {us:.2f} | {them:.2f} | {them / us:.2f}x | {ours:.0f} | {theirs:.0f} |"
 
 
-def time_small() -> Iterator[str]:
+def time_small(folder: Path) -> Iterator[str]:
     ours, theirs = map(float, subprocess.check_output(["Rscript", HERE / "metafor.R"]).split())
     yield f"| 20 groups from R, default settings | metafor | {ours:.3g} | {theirs:.3g} | {theirs / ours:.2g}x |"
+    job = von_mises_job("von Mises", 1000, 4)
+    ours = median(in_python(replace(job, method="default"), folder)[0])
+    theirs = jags.von_mises_seconds(job.columns["value"], job.columns["by"], folder)
+    yield laws.target_row("1,000 von Mises groups, default settings", "JAGS", (ours, theirs))
     timer = "import time, numpy; start = time.perf_counter(); import conjugo.laws; print(time.perf_counter() - start)"
     seconds = median(float(subprocess.check_output([sys.executable, "-c", timer])) for _ in range(ROUNDS))
     yield f"| `import conjugo.laws`, after NumPy | | {1e3 * seconds:.3g} | | |"
@@ -263,7 +270,10 @@ def print_table(header: list[str], rows: Iterator[str]) -> None:
 
 def main() -> None:
     warnings.simplefilter("ignore", conjugo.Notice)
-    parts = sys.argv[1:] or "memory files extensions others targets laws small decisions summaries spark".split()
+    parts = (
+        sys.argv[1:]
+        or "memory files extensions others targets laws other-laws small decisions summaries spark sweep".split()
+    )
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         for part in parts:
@@ -277,7 +287,7 @@ def main() -> None:
                         laws.time_targets(timer),
                     )
             elif part == "small":
-                print_table(["Job", "Peer", "conjugo, ms", "Peer, ms", "Ratio"], time_small())
+                print_table(["Job", "Peer", "conjugo, ms", "Peer, ms", "Ratio"], time_small(folder))
             elif part == "decisions":
                 print_table(["Job", "Peer", "conjugo, ms", "Peer, ms", "Ratio"], decisions.rows(target_jobs(), folder))
             elif part == "summaries":
@@ -286,6 +296,11 @@ def main() -> None:
                 import on_spark
 
                 print_table(on_spark.HEADER, on_spark.rows(folder))
+            elif part.startswith("sweep"):
+                _, interface, names = (part + "::").split(":")[:3]
+                print_table(sweep.HEADER, sweep.rows(folder, interface, names.split(",") if names else []))
+            elif part.startswith("other-laws"):
+                print_table(other_laws.HEADER, other_laws.rows(laws.interfaces(folder)[part[11:] or "Python"]))
             elif part.startswith("laws"):
                 _, interface, names = (part + "::").split(":")[:3]
                 timer = laws.interfaces(folder)[interface or "Python"]

@@ -1,10 +1,12 @@
 # The tests, benchmarks, tools and examples. None is built unless it is asked for.
-foreach(program bench=bench/in_memory bench_laws=bench/laws coverage=tools/coverage robustness=tools/robustness)
+foreach(program bench=bench/in_memory bench_laws=bench/laws bench_verbs=bench/verbs coverage=tools/coverage
+    robustness=tools/robustness)
   string(REPLACE "=" ";" program ${program})
   list(POP_FRONT program name source)
   add_executable(conjugo_${name} EXCLUDE_FROM_ALL ${source}.cc)
   target_link_libraries(conjugo_${name} PRIVATE conjugo conjugo_internal)
 endforeach()
+target_link_libraries(conjugo_bench_verbs PRIVATE conjugo_bridge)
 
 add_custom_target(conjugo_examples)
 foreach(name adm hierarchy information pearson score)
