@@ -21,7 +21,7 @@ def _durations_error(name: str) -> ValueError:
 
 
 def _for_stream(name: str, column: Any, is_label: bool) -> Any:
-    """An array of numbers, which is not copied, or else a list that is read as text."""
+    """An array of numbers or booleans, which is not copied, or else a list of booleans or of what is read as text."""
     array = np.asanyarray(column)
     if array.ndim != 1:
         raise ValueError(f"column {name!r} must have one dimension, not {array.ndim}.")
@@ -29,12 +29,12 @@ def _for_stream(name: str, column: Any, is_label: bool) -> Any:
         array = np.where(np.ma.getmaskarray(array), np.array(None), array.data)
     if array.dtype.kind == "m" and not is_label:
         raise _durations_error(name)
-    if array.dtype == bool:
-        return np.ascontiguousarray(array).view(np.uint8)
-    if array.dtype.kind in "iu" or array.dtype in (np.float32, np.float64):
+    if array.dtype.kind in "biu" or array.dtype in (np.float32, np.float64):
         return np.ascontiguousarray(array, array.dtype.newbyteorder("="))
     if array.dtype.kind == "f":
         return array.astype(float)
+    if array.dtype.kind == "O" and all(x is None or isinstance(x, bool | np.bool_) for x in array):
+        return [None if x is None else bool(x) for x in array]
     if array.dtype.kind == "O" and not is_label and all(x is None or isinstance(x, Number) for x in array):
         return array.astype(float)
     return (array.astype(str) if array.dtype.kind in "SMm" else array).tolist()
@@ -102,7 +102,7 @@ class _Arrays(Source):
             return column
         if isinstance(column.dtype, np.dtype) and column.dtype != object:
             return column.to_numpy()
-        if not is_label and column.dtype.kind in "biuf":
+        if not is_label and column.dtype.kind in "iuf":
             return column.to_numpy(float, na_value=np.nan)
         cells = column.astype(str if column.dtype == "category" else object).to_numpy(object)
         return np.where(column.isna(), np.array(None), cells)

@@ -39,8 +39,7 @@ class Model(dict[str, Any]):
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Model:
         """Read a file that the command line, Python or R wrote."""
-        with open(path, encoding="utf-8-sig") as file:
-            return cls.from_json(file.read())
+        return cls(_core.call("load_model", {"path": path}))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the file, whole or not at all."""

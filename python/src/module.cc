@@ -32,16 +32,22 @@ int command(const nb::list& arguments, const nb::bytes& duckdb, const nb::bytes&
 
 nb::object parquet(const nb::bytes& duckdb) {
   use_duckdb(duckdb.c_str());
-  return to_python(Handle{duckdb_parquet(0)});
+  return to_python(Handle{duckdb_parquet(1)});  // its other threads would crash the host if memory ran out
+}
+
+// A message may quote a damaged file, whose bytes need not be UTF-8.
+nb::object decoded(std::string_view message) {
+  return nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "backslashreplace"));
 }
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const InputError& error) {
-    PyErr_SetString(PyExc_ValueError, error.what());
+    PyErr_SetObject(PyExc_ValueError, decoded(error.what()).ptr());
   } catch (const std::system_error& error) {
-    PyErr_SetString(PyExc_OSError, error.what());
+    // With its number it becomes FileNotFoundError and the like.
+    PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code().value(), decoded(error.what())).ptr());
   }
 }
 

@@ -5,7 +5,7 @@
 #include <nanobind/stl/string_view.h>
 
 #include "core/column.h"
-#include "core/frame.h"
+#include "core/held_columns.h"
 
 namespace nb = nanobind;
 
@@ -142,17 +142,34 @@ struct ToPython {
 };
 
 template <class... Types>
-void add_numbers(Frame& frame, const std::string& name, const nb::ndarray<nb::ro, nb::ndim<1>, nb::c_contig>& array) {
+void add_numbers(HeldColumns& frame, const std::string& name,
+                 const nb::ndarray<nb::ro, nb::ndim<1>, nb::c_contig>& array) {
   const auto add_if = [&]<class T>(T /*type*/) {
     if (array.dtype() != nb::dtype<T>()) return false;
     frame.add_numbers(name, std::span(static_cast<const T*>(array.data()), array.size()),
                       std::make_shared<std::decay_t<decltype(array)>>(array));
     return true;
   };
+  if (array.dtype() == nb::dtype<bool>())
+    return frame.add_truths(name, std::span(static_cast<const std::uint8_t*>(array.data()), array.size()),
+                            std::make_shared<std::decay_t<decltype(array)>>(array));
   if (!(add_if(Types()) || ...)) throw std::logic_error("a column is of no type of Arrow's");
 }
 
-void add_texts(Frame& frame, const std::string& name, const nb::list& items) {
+// False if the list has more than True, False and None.
+bool add_truths(HeldColumns& frame, const std::string& name, const nb::list& items) {
+  constexpr std::int8_t kMissing = -1;
+  const auto cells = std::make_shared<std::vector<std::int8_t>>();
+  for (const nb::handle item : items) {
+    if (!item.is_none() && !PyBool_Check(item.ptr())) return false;
+    cells->push_back(item.is_none() ? kMissing : static_cast<std::int8_t>(item.ptr() == Py_True));
+  }
+  frame.add_truths<std::int8_t>(name, *cells, cells, kMissing);
+  return true;
+}
+
+void add_list(HeldColumns& frame, const std::string& name, const nb::list& items) {
+  if (add_truths(frame, name, items)) return;
   frame.add_texts(name, items.size(), [held = shared(items)](std::size_t first, std::size_t count, TextColumn& texts) {
     const nb::gil_scoped_acquire lock;
     for (std::size_t row = first; row < first + count; ++row) {
@@ -169,11 +186,11 @@ Value to_value(nb::handle object) { return to_value(object, 0); }
 nb::object to_python(const Value& value) { return std::visit(ToPython(), value.held); }
 
 nb::capsule stream_of(const nb::dict& columns) {
-  Frame frame;
+  HeldColumns frame;
   for (const auto [key, cells] : columns) {
     const std::string name(utf8_of(key));
     if (nb::isinstance<nb::list>(cells)) {
-      add_texts(frame, name, nb::borrow<nb::list>(cells));
+      add_list(frame, name, nb::borrow<nb::list>(cells));
     } else {
       add_numbers<double, float, std::int64_t, std::int32_t, std::int16_t, std::int8_t, std::uint64_t, std::uint32_t,
                   std::uint16_t, std::uint8_t>(frame, name,

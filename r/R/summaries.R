@@ -106,9 +106,33 @@ print.conjugo_summary <- function(x, digits = 4, n = 20, ...) {
   invisible(x)
 }
 
+# nanoparquet can crash on a damaged file, so `reader` runs in another process. It may use only its argument.
+read_apart <- function(reader, path) {
+  files <- tempfile(c("job", "answer"))
+  on.exit(unlink(files))
+  environment(reader) <- baseenv()
+  # The library names the file by a descriptor of this process.
+  path <- sub("^/dev/fd", sprintf("/proc/%d/fd", Sys.getpid()), path)
+  saveRDS(list(reader = reader, path = path, libraries = .libPaths(), answer = files[[2]]), files[[1]])
+  program <- paste(
+    "job <- readRDS(commandArgs(TRUE)); .libPaths(job$libraries);",
+    "saveRDS(tryCatch(job$reader(job$path), error = identity), job$answer, compress = FALSE)"
+  )
+  arguments <- c("--vanilla", "--default-packages=NULL", "-e", shQuote(program), shQuote(files[[1]]))
+  status <- system2(file.path(R.home("bin"), "Rscript"), arguments, stdout = FALSE, stderr = FALSE, env = "R_TESTS=")
+  if (status != 0) stop("its reader stopped with status ", status)
+  answer <- readRDS(files[[2]])
+  if (inherits(answer, "error")) stop(answer)
+  answer
+}
+
 parquet_metadata <- function(path) {
   pairs <- nanoparquet::read_parquet_metadata(path)$file_meta_data$key_value_metadata[[1]]
   if ("conjugo" %in% pairs$key) `Encoding<-`(pairs$value[[match("conjugo", pairs$key)]], "UTF-8")
+}
+
+parquet_table <- function(path) {
+  as.list(nanoparquet::read_parquet(path, options = nanoparquet::parquet_options(use_arrow_metadata = FALSE)))
 }
 
 parquet_bytes <- function(table, metadata) {
@@ -138,7 +162,7 @@ parquet_functions <- function(name) {
   }
   columns <- NULL # kept here while the stream is read
   read <- function(path) {
-    table <- nanoparquet::read_parquet(path, options = nanoparquet::parquet_options(use_arrow_metadata = FALSE))
+    table <- read_apart(parquet_table, path)
     columns <<- Map(plain_column, table, FALSE, names(table))
     .Call(C_stream_of, columns)
   }
@@ -151,7 +175,7 @@ parquet_functions <- function(name) {
     stop(name, ": this Parquet file is cut off or damaged (", conditionMessage(error), ").", call. = FALSE)
   }
   guarded <- function(reader) \(path) tryCatch(reader(path), error = damaged)
-  list(metadata = guarded(parquet_metadata), read = guarded(read), write = write)
+  list(metadata = guarded(\(path) read_apart(parquet_metadata, path)), read = guarded(read), write = write)
 }
 
 read_summary <- function(path) {

@@ -146,7 +146,7 @@ options_rd <- function(verb) {
 
 parse_model <- function(text) core("parse_model", list(text = text))
 
-read_model <- function(path) parse_model(paste(readLines(path, encoding = "UTF-8", warn = FALSE), collapse = "\n"))
+read_model <- function(path) core("load_model", list(path = path.expand(path)))
 
 write_model <- function(model, path) {
   core("save_model", list(model = model, path = path.expand(path)))

@@ -7,7 +7,8 @@
 #include <thread>
 
 #include "core/column.h"
-#include "core/frame.h"
+#include "core/held_columns.h"
+#include "core/text.h"
 #include "vectors.h"
 
 // After cpp11, which sets how R's headers are read.
@@ -169,13 +170,19 @@ struct ToR {
 sexp to_r(const Value& value) { return std::visit(ToR(), value.held); }
 
 // The caller keeps the column until the stream has been read.
-void add_column(Frame& frame, const std::string& name, SEXP column) {
+void add_column(HeldColumns& frame, const std::string& name, SEXP column) {
   const std::size_t rows = size_of(column);
   if (TYPEOF(column) == REALSXP) return frame.add_numbers<double>(name, {safe[REAL_RO](column), rows}, nullptr);
   const bool is_factor = Rf_isFactor(column) == TRUE;
   const int* const codes = TYPEOF(column) == STRSXP ? nullptr : safe[INTEGER_RO](column);
+  if (TYPEOF(column) == LGLSXP) return frame.add_truths<int>(name, {codes, rows}, nullptr, NA_LOGICAL);
   if (codes != nullptr && !is_factor) return frame.add_numbers<int>(name, {codes, rows}, nullptr, NA_INTEGER);
   SEXP texts = is_factor ? Rf_getAttrib(column, R_LevelsSymbol) : column;
+  const auto has_level = [levels = Rf_xlength(texts)](int code) {
+    return code == NA_INTEGER || (code >= 1 && code <= levels);
+  };
+  if (is_factor && (TYPEOF(texts) != STRSXP || !std::all_of(codes, codes + rows, has_level)))
+    throw InputError("column " + quote(name) + " is a malformed factor: a code of it has no level.");
   frame.add_texts(name, rows, [=](std::size_t first, std::size_t count, TextColumn& gathered) {
     std::vector<const char*> cells(count);
     cpp11::unwind_protect([&] {
@@ -190,7 +197,7 @@ void add_column(Frame& frame, const std::string& name, SEXP column) {
 
 SEXP stream_of(SEXP columns) {
   BEGIN_CPP11
-  Frame frame;
+  HeldColumns frame;
   for (R_xlen_t j = 0; j < Rf_xlength(columns); ++j)
     add_column(frame, text_at(Rf_getAttrib(columns, R_NamesSymbol), j), VECTOR_ELT(columns, j));
   const sexp stream(cpp11::external_pointer<Owned<ArrowArrayStream>>(new Owned(frame.stream())));
@@ -199,14 +206,21 @@ SEXP stream_of(SEXP columns) {
   END_CPP11
 }
 
-SEXP call_function(SEXP function, SEXP arguments) {
-  BEGIN_CPP11
-  const Value given = to_value(arguments);
+Value result_of(SEXP function, const Value& given) {
   if (TYPEOF(function) == STRSXP)
-    return to_r(call(text_at(function, 0), given.get<Record>() == nullptr ? Record() : *given.get<Record>(), poll));
+    return call(text_at(function, 0), given.get<Record>() == nullptr ? Record() : *given.get<Record>(), poll);
   const auto* const callable = static_cast<const Callable*>(R_ExternalPtrAddr(function));
   if (callable == nullptr) throw InputError("a function that conjugo returned does not outlive its R process.");
-  return to_r(call(*callable, std::get<List>(given.held), poll));
+  return call(*callable, std::get<List>(given.held), poll);
+}
+
+SEXP call_function(SEXP function, SEXP arguments) {
+  BEGIN_CPP11
+  try {
+    return to_r(result_of(function, to_value(arguments)));
+  } catch (const std::bad_alloc&) {
+    throw std::runtime_error("out of memory.");
+  }
   END_CPP11
 }
 

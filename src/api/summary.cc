@@ -6,11 +6,11 @@
 #include <array>
 
 #include "api/state.h"
-#include "core/label.h"
 #include "core/parallel.h"
 #include "core/text.h"
 #include "core/text_column.h"
 #include "families/registry.h"
+#include "summary/level.h"
 
 namespace conjugo {
 namespace {
@@ -120,7 +120,7 @@ void resolve_covariates(const DataOptions& options, Design& design) {
     if (column == design.carried.end())
       throw InputError(fmt::format("--baselines takes COVARIATE=LEVEL, not {}.", quote(pair)));
     std::string buffer;
-    column->baseline = clean_label(std::string_view(pair).substr(column->name.size() + 1), buffer);
+    column->baseline = level_of(std::string_view(pair).substr(column->name.size() + 1), buffer);
     column->kind = Carried::kFactor;
   }
   if (design.covariates > kMostLevels)

@@ -35,7 +35,7 @@ namespace {
 
 using Self = const Conjugate&;
 using At = const Point&;
-using Law = const Term&;
+using GivenLaw = const Term&;
 
 Record record_of(const Term& term, Record more = {}) {
   more.insert(more.begin(), {{"centre", point_value(term.centre)}, {"strength", term.strength}});
@@ -49,7 +49,7 @@ Record record_of(const NonConjugate& found) {
           {"prior_is_proper", found.prior_is_proper}};
 }
 
-Record risks(Self self, Law posterior, At estimate) {
+Record risks(Self self, GivenLaw posterior, At estimate) {
   Record by_loss;
   const auto found = self.risks(posterior, {estimate});
   for (const Risk& risk : found.at(0))
@@ -103,18 +103,21 @@ void add_conjugate_laws(Functions& functions) {
         const Posterior posterior = self.update(terms);
         return record_of(posterior, {{"residual", posterior.residual}});
       });
-  functions.add("conjugate.log_normaliser", "self law", +[](Self self, Law law) { return self.log_normaliser(law); });
-  functions.add("conjugate.mean", "self law", +[](Self self, Law law) { return point_value(self.mean(law)); });
+  functions.add(
+      "conjugate.log_normaliser", "self law", +[](Self self, GivenLaw law) { return self.log_normaliser(law); });
+  functions.add("conjugate.mean", "self law", +[](Self self, GivenLaw law) { return point_value(self.mean(law)); });
   functions.add(
       "conjugate.mean_of", "self law statistic",
-      +[](Self self, Law law, const Function& statistic) { return self.mean_of(law, statistic); });
+      +[](Self self, GivenLaw law, const Function& statistic) { return self.mean_of(law, statistic); });
   functions.add(
-      "conjugate.mean_deviance", "self law x", +[](Self self, Law law, At x) { return self.mean_deviance(law, x); });
+      "conjugate.mean_deviance", "self law x",
+      +[](Self self, GivenLaw law, At x) { return self.mean_deviance(law, x); });
   functions.add(
-      "conjugate.radius", "self law level", +[](Self self, Law law, double level) { return self.radius(law, level); });
+      "conjugate.radius", "self law level",
+      +[](Self self, GivenLaw law, double level) { return self.radius(law, level); });
   functions.add(
       "conjugate.divergence", "self first second",
-      +[](Self self, Law first, Law second) { return self.divergence(first, second); });
+      +[](Self self, GivenLaw first, GivenLaw second) { return self.divergence(first, second); });
   functions.add("conjugate.losses", "self", +[](Self self) { return list_of(self.losses()); });
   functions.add(
       "conjugate.loss", "self name mu estimate",
@@ -122,13 +125,13 @@ void add_conjugate_laws(Functions& functions) {
   functions.add("conjugate.risks", "self posterior estimate", risks);
   functions.add(
       "conjugate.information", "self prior data",
-      +[](Self self, Law prior, Law data) { return self.information(prior, data); });
+      +[](Self self, GivenLaw prior, GivenLaw data) { return self.information(prior, data); });
 }
 
 void add_other_densities(Functions& functions) {
   functions.add(
       "conjugate.density_divergence", "self log_density law",
-      +[](Self self, const Function& log_density, Law law) { return self.divergence(log_density, law); });
+      +[](Self self, const Function& log_density, GivenLaw law) { return self.divergence(log_density, law); });
   functions.add(
       "conjugate.project", "self log_density", +[](Self self, const Function& log_density) {
         const Projection nearest = self.project(log_density);
@@ -136,13 +139,13 @@ void add_other_densities(Functions& functions) {
       });
   functions.add(
       "conjugate.multiplied", "self prior data functions size",
-      +[](Self self, Law prior, Law data, const std::vector<Function>& four, double size) {
+      +[](Self self, GivenLaw prior, GivenLaw data, const std::vector<Function>& four, double size) {
         if (four.size() != 4) throw InputError("there must be four functions.");
         return record_of(self.multiplied(prior, data, {four[0], four[1], four[2], four[3]}, size));
       });
   functions.add(
       "conjugate.tilted", "self prior data tilt size",
-      +[](Self self, Law prior, Law data, const Function& tilt, double size) {
+      +[](Self self, GivenLaw prior, GivenLaw data, const Function& tilt, double size) {
         return record_of(self.tilted(prior, data, tilt, size));
       });
 }

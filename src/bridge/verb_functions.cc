@@ -6,6 +6,7 @@
 #include "conjugo/report.h"
 #include "core/output_file.h"
 #include "core/text.h"
+#include "verbs/json_file.h"
 
 namespace conjugo {
 namespace {
@@ -93,6 +94,12 @@ Array to_radians(Point angles, const std::string& family, const std::string& uni
   return angles;
 }
 
+Value load_model(const std::string& path) {
+  const std::optional<std::string> text = json_file_text(path);
+  if (!text) throw std::system_error(errno, std::generic_category(), "cannot open " + quote(path));
+  return from_json_text(*text);
+}
+
 // For help pages.
 Value describe_verb(const std::string& name) {
   Verb verb(verb_named(name));
@@ -124,6 +131,7 @@ void add_verb_functions(Functions& functions) {
       });
   functions.add("to_radians", "angles family units", to_radians);
   functions.add("parse_model", "text", +[](const std::string& text) { return from_json_text(text); });
+  functions.add("load_model", "path", load_model);
   functions.add(
       "save_model", "model path", +[](const Value& model, const std::string& path) {
         OutputFile output(path, {});

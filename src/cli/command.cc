@@ -68,7 +68,11 @@ int write_summary(Verb& verb, const Files& files, const std::vector<std::string>
 
 }  // namespace
 
-int run_on_files(Verb& verb, const Files& files) {
+int run_on_files(Verb& verb, Files files) {
+  // Named so, it is looked at before the flags are checked, since it may be a summary that supplies them.
+  if (files.inputs.paths.empty() && isatty(STDIN_FILENO) == 0 &&
+      std::ranges::contains(verb.flags, Flag::kUnlessSummary, &Flag::use))
+    files.inputs.paths = {"-"};
   std::vector<std::string> keep = verb.load_files();
   const std::string& output = files.output;
   const int threads = verb.results.threads =

@@ -17,6 +17,6 @@ struct Files {
 };
 
 // Files in, a table and a model out. Gives the exit status.
-int run_on_files(Verb& verb, const Files& files);
+int run_on_files(Verb& verb, Files files);
 
 }  // namespace conjugo

@@ -4,6 +4,8 @@
 
 #include <CLI/CLI.hpp>
 #include <list>
+#include <mutex>
+#include <new>
 
 #include "cli/command.h"
 #include "core/output_file.h"
@@ -100,10 +102,19 @@ int fail(int status, const char* message) {
   return status;
 }
 
+// DuckDB's threads deadlock or corrupt the heap when an allocation throws, so the command does not unwind.
+[[noreturn]] void end_for_lack_of_memory() {
+  static std::mutex first;
+  first.lock();
+  OutputFile::remove_unfinished();
+  std::_Exit(fail(kFailure, "out of memory."));
+}
+
 }  // namespace
 
 int run_command(std::vector<std::string> arguments, const std::string& duckdb, const std::string& python) {
   try {
+    std::set_new_handler(end_for_lack_of_memory);
     use_duckdb(duckdb);
     use_python(python);
     OutputFile::clean_up_on_signals();
@@ -111,7 +122,7 @@ int run_command(std::vector<std::string> arguments, const std::string& duckdb, c
   } catch (const InputError& error) {
     return fail(kBadInput, error.what());
   } catch (const std::bad_alloc&) {
-    return fail(kFailure, "out of memory.");
+    end_for_lack_of_memory();
   } catch (const std::exception& error) {
     return fail(kFailure, error.what());
   }

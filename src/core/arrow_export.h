@@ -1,6 +1,7 @@
 // Handing tables out through the Arrow C interfaces.
 #pragma once
 
+#include <algorithm>
 #include <cerrno>
 #include <memory>
 #include <string>
@@ -10,13 +11,27 @@
 
 namespace conjugo {
 
+using Bits = std::vector<std::uint8_t>;
+
+// Arrow's bitmap of is_set(0), is_set(1) and so on.
+template <class IsSet>
+Bits bits_of(std::size_t count, IsSet is_set) {
+  Bits bits((count + 7) / 8);
+  for (std::size_t byte = 0; byte < bits.size(); ++byte) {
+    unsigned packed = 0;
+    for (std::size_t i = 8 * byte; i < std::min(8 * byte + 8, count); ++i) packed |= unsigned{is_set(i)} << (i % 8);
+    bits[byte] = static_cast<std::uint8_t>(packed);
+  }
+  return bits;
+}
+
 // What an exported schema or array keeps alive. A consumer may move a child out of its parent, so each child holds its
 // own share of what it points to.
 template <class Struct>
 struct Exported {
   std::string name;
   std::shared_ptr<const void> owner;
-  std::vector<std::uint8_t> validity;
+  Bits validity;
   std::vector<std::int64_t> sizes;
   std::vector<const void*> buffers;
   std::vector<Struct> children;

@@ -9,12 +9,14 @@
 
 #include "conjugo/error.h"
 #include "core/constants.h"
+#include "core/parallel.h"
 #include "core/text.h"
 
 namespace conjugo {
 
 void check_stream(int status, ArrowArrayStream& stream, std::string_view source) {
   if (status == 0) return;
+  check_interrupt();  // one that stopped a stream of ours reaches here as a mere status
   if (status == ENOMEM) throw std::bad_alloc();
   const char* const reason = stream.get_last_error(&stream);
   throw InputError(prefix(source) + (reason == nullptr ? "the table could not be read." : reason));

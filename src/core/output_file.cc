@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <random>
 
 #include "conjugo/error.h"
 #include "core/text.h"
@@ -18,10 +19,8 @@ namespace fs = std::filesystem;
 // The temporary files that a signal must not leave behind.
 std::array<std::atomic<const char*>, 4> unfinished;
 
-extern "C" void remove_unfinished(int signal_number) {
-  for (const auto& path : unfinished) {
-    if (const char* const name = path.load()) unlink(name);
-  }
+extern "C" void end_by_signal(int signal_number) {
+  OutputFile::remove_unfinished();
   std::signal(signal_number, SIG_DFL);
   std::raise(signal_number);
 }
@@ -32,6 +31,11 @@ void replace_unfinished(const char* from, const char* to) {
   }
 }
 
+std::string name_beside(const fs::path& target) {
+  std::random_device random;
+  return target.parent_path() / fmt::format(".conjugo-{:08x}{:08x}", random(), random());
+}
+
 bool same_file(const fs::path& a, const std::string& b) {
   std::error_code absent;
   const fs::path other = b == "-" ? "/dev/stdin" : b;
@@ -40,9 +44,15 @@ bool same_file(const fs::path& a, const std::string& b) {
 
 }  // namespace
 
+void OutputFile::remove_unfinished() {
+  for (const auto& path : unfinished) {
+    if (const char* const name = path.load()) unlink(name);
+  }
+}
+
 void OutputFile::clean_up_on_signals() {
   for (const int signal_number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ}) {
-    if (std::signal(signal_number, remove_unfinished) == SIG_IGN) std::signal(signal_number, SIG_IGN);
+    if (std::signal(signal_number, end_by_signal) == SIG_IGN) std::signal(signal_number, SIG_IGN);
   }
 }
 
@@ -72,13 +82,16 @@ OutputFile::OutputFile(const std::string& path, std::span<const std::string> kee
     if (same_file(target_, other)) refuse("it is an input or another output of this command");
   }
 
-  temporary_ = target_.parent_path() / ".conjugo-XXXXXX";
-  file_ = Descriptor(mkstemp(temporary_.data()));
-  if (file_.number() < 0) refuse(last_error());
-  replace_unfinished(nullptr, temporary_.c_str());
-  const mode_t mask = umask(0);
-  umask(mask);
-  fchmod(file_.number(), exists ? existing.st_mode & 0777 : 0666 & ~mask);
+  // A file with no name is gone however the process ends, as when the kernel kills it for memory. NFS has no such
+  // files.
+  file_ = Descriptor(open(target_.parent_path().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666));
+  if (file_.number() < 0) {
+    temporary_ = name_beside(target_);
+    file_ = Descriptor(open(temporary_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666));
+    if (file_.number() < 0) refuse(last_error());
+    replace_unfinished(nullptr, temporary_.c_str());
+  }
+  if (exists) fchmod(file_.number(), existing.st_mode & 0777);
 }
 
 OutputFile::~OutputFile() {
@@ -88,14 +101,20 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::commit() {
-  if (temporary_.empty()) return;
+  if (target_.empty()) return;
+  if (temporary_.empty()) {
+    temporary_ = name_beside(target_);
+    replace_unfinished(nullptr, temporary_.c_str());
+    if (linkat(AT_FDCWD, file_.path().c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0)
+      throw std::system_error(errno, std::generic_category(), "cannot write");
+  }
   fs::rename(temporary_, target_);
   replace_unfinished(temporary_.c_str(), nullptr);
   temporary_.clear();
 }
 
 void OutputFile::commit_durably() {
-  if (temporary_.empty()) return;
+  if (target_.empty()) return;
   if (fsync(file_.number()) != 0) throw std::system_error(errno, std::generic_category(), "cannot write");
   commit();
   fsync(Descriptor(open(target_.parent_path().c_str(), O_RDONLY)).number());

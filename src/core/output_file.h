@@ -8,8 +8,8 @@
 
 namespace conjugo {
 
-// A file that appears whole or not at all: it is written under a temporary name beside its place, which `commit`
-// renames. Standard output, a device or a pipe is written directly.
+// A file that appears whole or not at all: it is written aside in the same folder, and `commit` renames it.
+// Standard output, a device or a pipe is written directly.
 class OutputFile {
  public:
   // Throws InputError if the path cannot be written, or is one of `keep`.
@@ -20,6 +20,7 @@ class OutputFile {
 
   // For a program that owns its process: a signal that ends it first removes the temporary files.
   static void clean_up_on_signals();
+  static void remove_unfinished();
 
   const Descriptor& file() const { return file_; }
   void commit();

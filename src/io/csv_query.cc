@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <unordered_set>
 
 #include "core/cell.h"
 #include "core/column.h"
@@ -21,8 +22,8 @@ using Cells = std::vector<std::string>;
 constexpr std::string_view kSeparators = ",;\t| ";
 constexpr std::size_t kRowsToHeader = 200;
 constexpr std::size_t kMostCellsLookedAt = 50'000;
-constexpr std::size_t kMostColumns = 100'000;
-constexpr const char* kAbsent = "\x01";  // in the place of a cell that a short line lacks
+constexpr std::size_t kMostColumns = 20'000;  // DuckDB takes a vector of 32 KB for each, at each step
+constexpr const char* kAbsent = "\x01";       // in the place of a cell that a short line lacks
 
 bool is_blank(std::string_view cell) { return trim(cell).empty(); }
 
@@ -33,13 +34,47 @@ std::string scan(const InputFile& input, char separator, std::size_t width, std:
   for (std::size_t j = 0; j < width; ++j) columns[j] = fmt::format("c{}: 'VARCHAR'", j);
   for (const std::size_t j : doubles) columns[j] = fmt::format("c{}: 'DOUBLE'", j);
   return fmt::format(
-      R"(read_csv('{}', compression = '{}', auto_detect = false, delim = '{}', escape = '"', comment = '', buffer_size = 2100000, columns = {{{}}}, {}))",
+      R"(read_csv('{}', compression = '{}', auto_detect = false, delim = '{}', comment = '', buffer_size = 2100000, columns = {{{}}}, {}))",
       input.file.path(), input.compression, separator, fmt::join(columns, ", "), options);
 }
 
 // Lines may be short, and only the cells that they lack are null.
 constexpr std::string_view kEveryLine =
-    "quote = '\"', header = false, parallel = false, null_padding = true, nullstr = '\x01'";
+    "quote = '\"', escape = '\"', header = false, parallel = false, null_padding = true, nullstr = '\x01'";
+
+// An escape character, if there is one, serves DuckDB for a quote too.
+std::string whole_lines(const InputFile& input, std::string_view escape) {
+  return scan(input, '\x02', 1,
+              fmt::format("quote = '', escape = '{}', header = false, parallel = false, strict_mode = false", escape));
+}
+
+// On one core DuckDB drops all that follows a quote that is never closed, and reports nothing.
+void require_closed_quotes(Database& database, const InputFile& input, char separator) {
+  Owned stream(database.stream(fmt::format(R"(FROM {} WHERE contains(c0, '"'))", whole_lines(input, "")), 1));
+  Owned<ArrowSchema> schema;
+  check_stream(stream.get_schema(&stream, &schema), stream, "");
+  std::string opened_in;
+  std::string unused;
+  bool is_open = false;
+  for_batches(stream, "", [&](const ArrowArray& batch, std::int64_t /*rows_before*/) {
+    const ColumnView lines(*schema.children[0], batch, 0);
+    for (std::int64_t row = 0; row < batch.length; ++row) {
+      const std::string_view line = lines.text(row, unused);
+      const bool was_open = is_open;
+      bool may_open = true;  // at the start of a cell, or as the second of a doubled quote
+      for (const char byte : line) {
+        if (byte == '"' && (is_open || may_open)) {
+          is_open = !is_open;
+          may_open = true;
+        } else {
+          may_open = byte == separator || (byte == ' ' && may_open);
+        }
+      }
+      if (is_open && !was_open) opened_in = line;
+    }
+  });
+  if (is_open) throw InputError(fmt::format("the line {} opens a quote that is never closed.", quote(opened_in)));
+}
 
 // The columns from one place to another, each in the place of {}, with commas between.
 std::string each_column(std::size_t begin, std::size_t end, std::string_view form = "c{}") {
@@ -59,8 +94,13 @@ struct Head {
   // The row that has most of the columns asked for is the header; or if none has any, the first of the widest.
   void find_header(const std::vector<ColumnUse>& uses) {
     std::pair<std::size_t, std::size_t> best{0, 0};
+    std::string buffer;
     for (std::size_t i = 0; i < std::min(rows.size(), kRowsToHeader) && best.first < uses.size(); ++i) {
-      const auto has = [&](const ColumnUse& use) { return !columns_like(use.name, rows[i]).empty(); };
+      std::unordered_set<std::string> cells;
+      for (const std::string& cell : rows[i]) cells.emplace(folded_label(cell, buffer));
+      const auto has = [&](const ColumnUse& use) {
+        return cells.contains(std::string(folded_label(use.name, buffer)));
+      };
       const std::pair<std::size_t, std::size_t> score(std::ranges::count_if(uses, has),
                                                       std::ranges::count_if(rows[i], std::not_fn(is_blank)));
       if (score > best) std::tie(best, header) = std::pair(score, i);
@@ -83,9 +123,7 @@ Head head_of(Database& database, const InputFile& input, char separator, std::si
 
 // The separator is the one under which a row has the columns asked for.
 Head find_head(Database& database, const InputFile& input, const std::vector<ColumnUse>& uses) {
-  const auto lines = database.rows(fmt::format(
-      "FROM {} LIMIT {}", scan(input, '\x02', 1, "quote = '', header = false, parallel = false, strict_mode = false"),
-      kRowsToHeader));
+  const auto lines = database.rows(fmt::format("FROM {} LIMIT {}", whole_lines(input, "\""), kRowsToHeader));
   Head best;
   for (const char separator : kSeparators) {
     std::size_t width = 1;
@@ -150,7 +188,7 @@ class Layout {
 
   std::string whole_rows(const InputFile& input, bool as_doubles) const {
     return fmt::format("SELECT {} FROM {}", selected(),
-                       scan(input, head_.separator, head_.named_width(), R"(quote = '"', header = true)",
+                       scan(input, head_.separator, head_.named_width(), R"(quote = '"', escape = '"', header = true)",
                             as_doubles ? numbers_ : std::vector<std::size_t>()));
   }
 
@@ -268,12 +306,14 @@ std::optional<CsvQuery> csv_query(Database& database, const InputFile& input, co
                                   std::optional<Decimal> decimal, Care care) {
   Head head = find_head(database, input, uses);
   if (care != Care::kAnyLines && head.names_found < uses.size() && head.named_width() < 2) return std::nullopt;
+  if (care == Care::kAnyLines) require_closed_quotes(database, input, head.separator);
   Layout layout(std::move(head), uses);
   CsvQuery query{.decimal = decimal ? *decimal : layout.find_decimal()};
   if (care != Care::kAnyLines) {
     if (!layout.starts_plainly() || may_end_in_total(input)) return std::nullopt;
     const bool has_point = query.decimal == Decimal::kPoint || query.decimal == Decimal::kLikelyPoint;
-    query.sql = layout.whole_rows(input, care == Care::kDoubles && has_point && layout.starts_with_plain_numbers());
+    query.sql = layout.whole_rows(input, care == Care::kDoubles && has_point && !input.may_have_false_numbers &&
+                                             layout.starts_with_plain_numbers());
   } else {
     query.sql = layout.any_rows(input, layout.selected());
     if (const auto rows =

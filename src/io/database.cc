@@ -38,6 +38,21 @@ void to_string_views(void* cells, const void* validity, std::size_t rows, Export
   data.buffers.push_back(data.sizes.data());
 }
 
+const char* arrow_format(int type) {
+  if (type == Duckdb::kDouble) return "g";
+  if (type == Duckdb::kVarchar) return "vu";
+  if (type == Duckdb::kBoolean) return "b";
+  throw std::logic_error("a query gave a column of another type than was asked for");
+}
+
+// A lack of memory is no fault of the input.
+[[noreturn]] void fail(std::string_view message) {
+  if (message.starts_with("Out of Memory Error") || message.ends_with("std::bad_alloc") ||
+      message.ends_with("Allocation failure"))
+    throw std::bad_alloc();
+  throw InputError(std::string(message));
+}
+
 struct Result {
   Duckdb::Result raw{};
 
@@ -52,15 +67,13 @@ struct Result {
     const char* const error = duckdb().result_error(&raw);
     if (error == nullptr) return;
     *failed = true;
-    throw InputError(error);
+    fail(error);
   }
 
   ArrowSchema schema() {
     return export_schema(duckdb().column_count(&raw), [&](std::size_t j) {
       const int type = duckdb().column_type(&raw, j);
-      if (type != Duckdb::kDouble && type != Duckdb::kVarchar)
-        throw std::logic_error("a query gave neither text nor doubles");
-      return std::pair(duckdb().column_name(&raw, j), type == Duckdb::kDouble ? "g" : "vu");
+      return std::pair(duckdb().column_name(&raw, j), arrow_format(type));
     });
   }
 
@@ -78,7 +91,14 @@ struct Result {
       const void* const validity = duckdb().vector_get_validity(vector);
       data.owner = chunk;
       data.buffers = {validity, cells};
-      if (duckdb().column_type(&raw, j) == Duckdb::kVarchar) to_string_views(cells, validity, rows, data);
+      const int type = duckdb().column_type(&raw, j);
+      if (type == Duckdb::kVarchar) to_string_views(cells, validity, rows, data);
+      if (type == Duckdb::kBoolean) {  // a byte each, where Arrow has a bit
+        const auto is_true = [cells](std::size_t row) { return static_cast<const std::uint8_t*>(cells)[row] != 0; };
+        const auto held = std::make_shared<std::pair<std::shared_ptr<void>, Bits>>(chunk, bits_of(rows, is_true));
+        data.owner = held;
+        data.buffers[1] = held->second.data();
+      }
       return validity == nullptr ? 0 : -1;
     });
   }
@@ -126,7 +146,7 @@ ArrowArrayStream Database::query(const std::string& sql) {
   void* statement = nullptr;
   const int state = duckdb().prepare(connection_.get(), sql.c_str(), &statement);
   const auto held = owning<&Duckdb::destroy_prepare>(statement);
-  if (state != 0) throw InputError(duckdb().prepare_error(statement));
+  if (state != 0) fail(duckdb().prepare_error(statement));
   auto result = std::make_unique<Result>(failed_);
   duckdb().execute_prepared_streaming(statement, &result->raw);
   result->check();

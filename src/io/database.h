@@ -10,14 +10,15 @@
 
 namespace conjugo {
 
-// An in-memory DuckDB. It loads no extension and spills to no file. Failures throw InputError.
+// An in-memory DuckDB. It loads no extension and spills to no file. Failures throw InputError, or
+// std::bad_alloc.
 class Database {
  public:
   explicit Database(int threads);
 
   void execute(const std::string& sql);
 
-  // A result of text and doubles. The stream must be released before the next statement.
+  // A result of text, doubles and booleans. The stream must be released before the next statement.
   ArrowArrayStream stream(const std::string& sql, int megabytes_ahead);
 
   // Every row of a small result of text and doubles.

@@ -18,6 +18,7 @@ struct Duckdb {
     std::array<void*, 3> pointers;
   };
 
+  static constexpr int kBoolean = 1;
   static constexpr int kDouble = 11;
   static constexpr int kVarchar = 17;
 

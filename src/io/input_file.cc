@@ -27,10 +27,12 @@ Descriptor spool(const Descriptor& pipe) {
 Format format_of(std::filesystem::path name, std::string_view start) {
   if (start.starts_with("PAR1")) return Format::kParquet;
   if (start == "PK\x03\x04" || start == "\xd0\xcf\x11\xe0") return Format::kWorkbook;
-  if (name.extension() == ".gz" || name.extension() == ".zst") name = name.stem();
-  if (name.extension() == ".parquet") return Format::kParquet;
-  const bool json = name.extension() == ".jsonl" || name.extension() == ".ndjson" || name.extension() == ".json";
-  return json || start.starts_with("{\"") ? Format::kJsonLines : Format::kCsv;
+  const auto is = [&](std::string_view extension) { return same_but_for_case(name.extension().native(), extension); };
+  if (is(".gz") || is(".zst")) name = name.stem();
+  if (is(".parquet")) return Format::kParquet;
+  const bool json =
+      is(".jsonl") || is(".ndjson") || is(".json") || start.starts_with("{\"") || start.starts_with("[{\"");
+  return json ? Format::kJsonLines : Format::kCsv;
 }
 
 }  // namespace

@@ -23,7 +23,8 @@ struct InputFile {
   std::string name;
   Descriptor file;
   bool is_pipe = false;
-  bool is_normalised = false;  // see text_file.h
+  bool is_normalised = false;          // see text_file.h
+  bool may_have_false_numbers = true;  // the same
   std::int64_t bytes = 0;
   Format format = Format::kCsv;
   std::string compression;  // DuckDB's word for it

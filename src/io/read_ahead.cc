@@ -1,7 +1,7 @@
 #include "io/read_ahead.h"
 
+#include <array>
 #include <condition_variable>
-#include <deque>
 #include <mutex>
 #include <thread>
 
@@ -17,7 +17,7 @@ class ReadAhead {
   ReadAhead& operator=(const ReadAhead&) = delete;
   ~ReadAhead() {
     fetcher_ = {};
-    for (const Fetched& fetched : queue_) const Owned unread(fetched.batch);
+    for (; taken_ < fetched_; ++taken_) const Owned unread(queue_[taken_ % kMostQueued].batch);
   }
 
   static ReadAhead& of(ArrowArrayStream* stream) { return *static_cast<ReadAhead*>(stream->private_data); }
@@ -29,10 +29,10 @@ class ReadAhead {
   int get_next(ArrowArray* out) {
     if (!fetcher_.joinable()) fetcher_ = std::jthread([this](const std::stop_token& stop) { fetch(stop); });
     std::unique_lock lock(guard_);
-    changed_.wait(lock, [&] { return !queue_.empty(); });
-    const Fetched fetched = queue_.front();
-    if (!fetched.is_last()) queue_.pop_front();
-    if (queue_.size() == kMostQueued / 2) changed_.notify_all();
+    changed_.wait(lock, [&] { return queued() > 0; });
+    const Fetched fetched = queue_[taken_ % kMostQueued];
+    if (!fetched.is_last()) ++taken_;
+    if (queued() == kMostQueued / 2) changed_.notify_all();
     *out = fetched.batch;
     return fetched.status;
   }
@@ -49,22 +49,26 @@ class ReadAhead {
     bool is_last() const { return status != 0 || batch.release == nullptr; }
   };
 
+  std::size_t queued() const { return fetched_ - taken_; }
+
   void fetch(const std::stop_token& stop) {
     while (!stop.stop_requested()) {
       Fetched fetched;
       fetched.status = source_.get_next(&source_, &fetched.batch);
       std::unique_lock lock(guard_);
-      queue_.push_back(fetched);
-      if (fetched.is_last() || queue_.size() == kWakeAt) changed_.notify_all();
+      queue_[fetched_++ % kMostQueued] = fetched;
+      if (fetched.is_last() || queued() == kWakeAt) changed_.notify_all();
       if (fetched.is_last()) return;
-      changed_.wait(lock, stop, [&] { return queue_.size() < kMostQueued; });
+      changed_.wait(lock, stop, [&] { return queued() < kMostQueued; });
     }
   }
 
   Owned<ArrowArrayStream> source_;
   std::mutex guard_;
   std::condition_variable_any changed_;
-  std::deque<Fetched> queue_;
+  std::array<Fetched, kMostQueued> queue_;  // a ring, since a failure to allocate on that thread would end the process
+  std::size_t fetched_ = 0;
+  std::size_t taken_ = 0;
   std::jthread fetcher_;
 };
 

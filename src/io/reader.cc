@@ -17,41 +17,46 @@ namespace conjugo {
 namespace {
 
 constexpr std::size_t kMostListElements = 100'000;  // far past any limit, which the library then names
+constexpr std::size_t kLongestReason = 200;
 
-// The first part of DuckDB's message, on one line, without its advice about options that our users do not have.
+// DuckDB's message on one line, without its advice about options that our users do not have.
 std::string explain(const InputFile& input, std::string message) {
   if (message.starts_with(prefix(input.name))) message.erase(0, prefix(input.name).size());
-  const auto mentions = [&](std::string_view words) { return message.find(words) != std::string::npos; };
+  const auto mentions = [&](std::string_view words) { return message.contains(words); };
   if (mentions("Error when sniffing") || mentions("state machine")) {
     message =
         "this does not read as CSV, Parquet or JSON Lines. Every quote must be closed, and compressed text must be "
         "UTF-8 with one kind of line end.";
   }
-  const bool not_utf8 = mentions("not utf-8");
-  message.erase(std::min({message.find("\nPossible"), message.find("\n\n"), message.size()}));
-  std::string joined;
-  for (const auto line : std::views::split(message, '\n')) {
-    const std::string_view text(line.begin(), line.end());
-    const std::string_view echo = "Original Line: ";
-    joined +=
-        (joined.empty() ? "" : "; ") + (text.starts_with(echo) ? quote(text.substr(echo.size())) : std::string(text));
+  if (mentions("maximum_object_size")) message = "a record is longer than the limit of 16 MB.";
+  const std::string_view advice = mentions("not utf-8") ? " Save it as UTF-8." : "";
+  const bool is_too_long = mentions("Maximum line size");
+  // The line that it echoes may hold any number of line ends, and the reason comes after.
+  constexpr std::string_view kEcho = "\nOriginal Line: ";
+  message.erase(std::min(message.find("\nPossible"), message.size()));
+  if (const std::size_t echo = message.find(kEcho); echo != std::string::npos) {
+    message.erase(message.find_last_not_of('\n') + 1);
+    const std::size_t reason = message.rfind('\n');
+    message = fmt::format("{}; {}; {}", message.substr(0, echo),
+                          quote(message.substr(echo + kEcho.size(), reason - echo - kEcho.size())),
+                          is_too_long ? "the row is longer than the limit of 2 MB, or a quote in it is never closed."
+                                      : message.substr(reason + 1, kLongestReason));
   }
-  message = joined;
+  message.erase(std::min(message.find("\n\n"), message.size()));
   if (const auto at = message.find(input.file.path()); at != std::string::npos)
     message.replace(at, input.file.path().size(), input.name);
   if (const std::string_view kind = "Invalid Input Error: "; message.starts_with(kind)) message.erase(0, kind.size());
-  return prefix(input.name) + printable(message) + (not_utf8 ? " Save it as UTF-8." : "");
+  return prefix(input.name) + printable(message) + std::string(advice);
 }
 
-bool is_numeric(std::string_view type) {
-  return type == "DOUBLE" || type == "FLOAT" || type == "BOOLEAN" || type.ends_with("INT") ||
-         type.ends_with("INTEGER") || (type.starts_with("DECIMAL") && type.ends_with(')'));
+std::string_view read_as(std::string_view type) {
+  if (type == "BOOLEAN") return type;
+  const bool is_numeric = type == "DOUBLE" || type == "FLOAT" || type.ends_with("INT") || type.ends_with("INTEGER") ||
+                          (type.starts_with("DECIMAL") && type.ends_with(')'));
+  return is_numeric ? "DOUBLE" : "VARCHAR";
 }
 
-struct ListColumn {
-  std::string name;
-  std::vector<std::string> elements;
-};
+std::string element_name(std::string_view list, std::size_t place) { return fmt::format("{}_{}", list, place); }
 
 // Parquet and JSON Lines name their own columns.
 struct TypedFile {
@@ -65,53 +70,70 @@ struct TypedFile {
         source(parquet ? fmt::format("read_parquet('{}'", input.file.path())
                        : fmt::format("read_json('{}', compression = '{}', records = true", input.file.path(),
                                      input.compression)) {
-    for (const auto& row :
-         database.rows(fmt::format("SELECT column_name, column_type FROM (DESCRIBE FROM {}{}))", source,
-                                   parquet ? "" : ", maximum_depth = 1, map_inference_threshold = -1"))) {
+    // DuckDB's own look at JSON overflows the stack on deep nesting, and takes quadratic time in the keys.
+    const std::string columns =
+        parquet ? fmt::format("SELECT column_name, column_type FROM (DESCRIBE FROM {}))", source)
+                : fmt::format(
+                      "SELECT DISTINCT unnest(json_keys(json)), 'VARCHAR' FROM (FROM read_json_objects('{}', "
+                      "compression = '{}', format = 'auto') LIMIT 20000) ORDER BY 1",
+                      input.file.path(), input.compression);
+    for (const auto& row : database.rows(columns)) {
       names.push_back(row[0]);
       types.push_back(row[1]);
     }
+    if (names.empty()) throw InputError("it has no record with named values, such as {\"cases\": 3}.");
   }
 
   const std::string& type_of(const std::string& name) const { return types[find_column_like(name, names)]; }
   std::string column(const std::string& name) const { return sql_name(names[find_column_like(name, names)]); }
 
-  // The first list that is not null sets the length.
-  ListColumn as_list(Database& database, const std::string& name) const {
-    ListColumn list{name};
-    if (!parquet || !type_of(name).ends_with(']')) return list;
+  bool has_list(const std::string& name) const {
+    return parquet && !columns_like(name, names).empty() && type_of(name).ends_with(']');
+  }
+
+  // The elements of a list column, by the first list that is not null; or else the column itself.
+  std::vector<std::string> spread(Database& database, const std::string& name) const {
+    if (!has_list(name)) return {name};
     const auto first = database.rows(
         fmt::format("SELECT len({0})::VARCHAR FROM {1}) WHERE {0} IS NOT NULL LIMIT 1", column(name), source));
     const std::size_t length = first.empty() ? 0 : std::stoul(first[0][0]);
     if (length == 0) throw InputError(fmt::format("the first list in column {} is empty.", quote(name)));
-    for (std::size_t j = 1; j <= std::min(length, kMostListElements); ++j)
-      list.elements.push_back(fmt::format("{}_{}", name, j));
-    return list;
+    std::vector<std::string> elements;
+    for (std::size_t j = 1; j <= std::min(length, kMostListElements); ++j) elements.push_back(element_name(name, j));
+    return elements;
   }
 
-  std::string query(const std::vector<ColumnUse>& uses, const ListColumn& list) const {
+  // The list column NAME, if the values are NAME_1, NAME_2 and so on and the file has it.
+  std::optional<std::string> list_of(const std::vector<std::string>& values) const {
+    if (values.empty() || !values[0].ends_with("_1")) return std::nullopt;
+    const std::string list = values[0].substr(0, values[0].size() - 2);
+    for (std::size_t j = 0; j < values.size(); ++j) {
+      if (values[j] != element_name(list, j + 1)) return std::nullopt;
+    }
+    return has_list(list) ? std::optional(list) : std::nullopt;
+  }
+
+  std::string query(const std::vector<ColumnUse>& uses, const std::vector<std::string>& values) const {
+    const std::optional<std::string> list = list_of(values);
+    const std::string elements = list ? column(*list) : "";
     std::vector<std::string> selected;
     std::vector<std::string> as_text;
-    selected.reserve(uses.size());
-    for (const std::string& element : list.elements) {
-      selected.push_back(
-          fmt::format("CAST({}[{}] AS DOUBLE) AS {}", column(list.name), selected.size() + 1, sql_name(element)));
-    }
+    for (std::size_t j = 0; list && j < values.size(); ++j)
+      selected.push_back(fmt::format("CAST({}[{}] AS DOUBLE) AS {}", elements, j + 1, sql_name(values[j])));
     for (const auto& [name, is_label] : uses) {
-      if (std::ranges::count(list.elements, name) > 0) continue;
-      const bool numeric = is_numeric(type_of(name)) && parquet && !is_label;
-      selected.push_back(
-          fmt::format("CAST({} AS {}) AS {}", column(name), numeric ? "DOUBLE" : "VARCHAR", sql_name(name)));
-      as_text.push_back(column(name) + ": 'VARCHAR'");
+      if (list && std::ranges::contains(values, name)) continue;
+      const std::size_t place = find_column_like(name, names);
+      const std::string_view type = parquet && !is_label ? read_as(types[place]) : "VARCHAR";
+      selected.push_back(fmt::format("CAST({} AS {}) AS {}", sql_name(names[place]), type, sql_name(name)));
+      as_text.push_back(sql_name(names[place]) + ": 'VARCHAR'");
     }
-    const std::string same_length =
-        fmt::format(" WHERE CASE WHEN len({0}) <> {1} THEN error({2} || len({0}) || '.') ELSE true END",
-                    list.elements.empty() ? "" : column(list.name), list.elements.size(),
-                    sql_text(fmt::format("the lists in column {} must all have {} elements, and one has ",
-                                         quote(list.name), list.elements.size())));
-    return fmt::format("SELECT {} FROM {}{}){}", fmt::join(selected, ", "), source,
-                       parquet ? "" : fmt::format(", columns = {{{}}}", fmt::join(as_text, ", ")),
-                       list.elements.empty() ? "" : same_length);
+    const std::string sql = fmt::format("SELECT {} FROM {}{})", fmt::join(selected, ", "), source,
+                                        parquet ? "" : fmt::format(", columns = {{{}}}", fmt::join(as_text, ", ")));
+    if (!list) return sql;
+    return fmt::format("{0} WHERE CASE WHEN len({1}) <> {2} THEN error({3} || len({1}) || '.') ELSE true END", sql,
+                       elements, values.size(),
+                       sql_text(fmt::format("the lists in column {} must all have {} elements, and one has ",
+                                            quote(*list), values.size())));
   }
 };
 
@@ -131,9 +153,10 @@ class Reader {
   // The columns of `value`, where it is one column of lists.
   std::vector<std::string> spread(const std::vector<std::string>& value) {
     const InputFile& first = input(0);
+    values_ = value;
     if (first.format == Format::kParquet && value.size() == 1)
-      explaining(first, [&] { list_ = TypedFile(database_, first).as_list(database_, value[0]); });
-    return list_.elements.empty() ? value : list_.elements;
+      explaining(first, [&] { values_ = TypedFile(database_, first).spread(database_, value[0]); });
+    return values_;
   }
 
   // `make` gives an empty `Summary` or `Rows`. Where a large file turns out to need more care, all is read again.
@@ -184,14 +207,20 @@ class Reader {
         pipe != files_.pipes.end() ? pipe->second : std::make_shared<InputFile>(files_.paths[i], files_.format);
     InputFile& file = *inputs_[i];
     explaining(file, [&] {
-      if (file.format == Format::kWorkbook) return extract_sheet(file, files_.sheet);
-      if (!files_.sheet.empty()) throw InputError("--sheet is for a workbook, and this is none.");
-      if (file.format == Format::kParquet || !needs_decoding(file, files_.encoding)) return;
-      if (file.compression != kUncompressed)
-        throw InputError("--encoding is for text that is not compressed. Pipe it in through zcat or zstdcat.");
-      normalise_text(file, files_.encoding);
+      decode(file);
+      if (file.format == Format::kCsv && file.compression == kUncompressed)
+        file.may_have_false_numbers = survey_text(file);
     });
     return file;
+  }
+
+  void decode(InputFile& file) const {
+    if (file.format == Format::kWorkbook) return extract_sheet(file, files_.sheet);
+    if (!files_.sheet.empty()) throw InputError("--sheet is for a workbook, and this is none.");
+    if (file.format == Format::kParquet || file.is_normalised || !needs_decoding(file, files_.encoding)) return;
+    if (file.compression != kUncompressed)
+      throw InputError("--encoding is for text that is not compressed. Pipe it in through zcat or zstdcat.");
+    normalise_text(file, files_.encoding);
   }
 
   Care care_for(const InputFile& file) const { return file.is_large() ? care_ : Care::kAnyLines; }
@@ -203,7 +232,7 @@ class Reader {
     options_.guarded_labels = file.format == Format::kCsv;
     options_.typed = file.format == Format::kParquet;
     options_.decimal = decimal_.value_or(Decimal::kLikelyPoint);
-    if (file.format != Format::kCsv) return database_.stream(TypedFile(database_, file).query(uses, list_), 24);
+    if (file.format != Format::kCsv) return database_.stream(TypedFile(database_, file).query(uses, values_), 24);
     if (care_for(file) == Care::kAnyLines && !file.is_normalised && file.compression == kUncompressed)
       normalise_text(file, "");
     const std::optional<CsvQuery> query = csv_query(database_, file, uses, decimal_, care_for(file));
@@ -220,7 +249,7 @@ class Reader {
   Database database_;
   std::vector<std::shared_ptr<InputFile>> inputs_;
   std::optional<Decimal> decimal_;
-  ListColumn list_;
+  std::vector<std::string> values_;
   Care care_ = Care::kDoubles;
 };
 

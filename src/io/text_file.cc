@@ -33,7 +33,36 @@ std::string_view with_line_feeds(std::span<char> text, bool& after_return) {
   return {text.data(), kept};
 }
 
+bool has_false_number(std::string_view text) {
+  if (!std::ranges::any_of(std::string_view("_+\v\f"), [&](char byte) { return text.contains(byte); })) return false;
+  const auto is_digit = [](char byte) { return static_cast<unsigned char>(byte - '0') < 10; };
+  unsigned char found = 0;  // with no branch, so that the loop runs on vectors
+  for (std::size_t i = 1; i + 1 < text.size(); ++i) {
+    found |= ((text[i] == '_') & is_digit(text[i - 1]) & is_digit(text[i + 1])) |
+             ((text[i] == '+') & (text[i + 1] == '-')) | (text[i] == '\v') | (text[i] == '\f');
+  }
+  return found != 0;
+}
+
 }  // namespace
+
+bool survey_text(const InputFile& input) {
+  constexpr std::size_t kLongestLine = std::size_t{1} << 21;
+  constexpr std::int64_t kPiece = 1 << 16;  // it stays in the cache for each look
+  bool found = false;
+  std::int64_t line_start = 0;
+  for (std::int64_t done = 0; done < input.bytes; done += kPiece) {
+    const std::string overlapping = input.file.bytes_at(done, kPiece + 2);
+    found = found || has_false_number(overlapping);
+    const std::string_view piece = std::string_view(overlapping).substr(0, kPiece);
+    const std::size_t first_end = std::min(piece.find_first_of("\r\n"), piece.size());
+    if (done - line_start + first_end > kLongestLine)
+      throw InputError(fmt::format("a line is longer than the limit of 2 MB. It starts {}.",
+                                   quote(input.file.bytes_at(line_start, 100))));
+    if (first_end < piece.size()) line_start = done + static_cast<std::int64_t>(piece.find_last_of("\r\n")) + 1;
+  }
+  return found;
+}
 
 Descriptor scratch_file(std::int64_t bytes) {
   constexpr std::int64_t kMostInMemory = std::int64_t{1} << 24;

@@ -6,6 +6,7 @@
 
 #include "core/label.h"
 #include "core/parallel.h"
+#include "summary/clock_times.h"
 #include "summary/rows.h"
 #include "summary/variances.h"
 
@@ -56,7 +57,9 @@ void Accumulator::add(ArrowArrayStream& rows, const ReadOptions& options) {
   Owned<ArrowSchema> schema;
   check_stream(rows.get_schema(&rows, &schema), rows, options.source);
   const Binding binding(reading_, schema, options);
+  OneFormOfHours hours(binding);
   for_batches(rows, options.source, [&](const ArrowArray& batch, std::int64_t rows_before) {
+    hours.check(batch, rows_before);
     if (!reading_.keyed) {
       add_as_groups(binding, batch, rows_before);
     } else {

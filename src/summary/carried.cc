@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "core/label.h"
+#include "summary/level.h"
 
 namespace conjugo {
 namespace {
@@ -52,7 +52,7 @@ In CarriedReader::read(const Binding& binding, const ArrowArray& batch, std::int
     }
     if (known.kind == Carried::kFactor) {
       for (std::size_t i = 0; i < rows.size(); ++i) {
-        const std::string_view text = clean_label(view.text(rows[i], spelling), buffer);
+        const std::string_view text = level_of(view.text(rows[i], spelling), buffer);
         const std::size_t before = known.levels.size();
         cells[j][i] = code_of(known, column, text);
         if (column.kind == Carried::kEither && !typed_text && known.levels.size() > before && looks_like_number(text))

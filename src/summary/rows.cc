@@ -31,6 +31,41 @@ std::optional<RowError> take_as_draws(const Family& family, Out rows) {
   return std::nullopt;
 }
 
+// Where a struct is null its fields may hold anything. This is the batch with those nulls in each column instead.
+class NullRows {
+ public:
+  explicit NullRows(const ArrowArray& source) : batch(source), columns_(source.n_children) {
+    for (std::size_t j = 0; j < columns_.size(); ++j) {
+      auto& [array, buffers, validity] = columns_[j];
+      array = *source.children[j];
+      children_.push_back(&array);
+      if (array.n_buffers < 2) continue;  // no column that is read
+      buffers.assign(array.buffers, array.buffers + array.n_buffers);
+      const void* const own = array.null_count == 0 ? nullptr : buffers[0];
+      validity.resize((array.offset + source.offset + source.length + 7) / 8);
+      for (std::int64_t row = source.offset; row < source.offset + source.length; ++row) {
+        const std::int64_t at = array.offset + row;
+        if (bit_at(source.buffers[0], row) && (own == nullptr || bit_at(own, at))) validity[at / 8] |= 1 << (at % 8);
+      }
+      buffers[0] = validity.data();
+      array.buffers = buffers.data();
+      array.null_count = -1;
+    }
+    batch.children = children_.data();
+  }
+
+  ArrowArray batch;
+
+ private:
+  struct Masked {
+    ArrowArray array;
+    std::vector<const void*> buffers;
+    std::vector<std::uint8_t> validity;
+  };
+  std::vector<Masked> columns_;
+  std::vector<ArrowArray*> children_;
+};
+
 }  // namespace
 
 std::size_t locate(const ArrowSchema& schema, const std::string& name, std::string_view source) {
@@ -65,7 +100,12 @@ void for_batches(ArrowArrayStream& rows, std::string_view source,
     Owned<ArrowArray> batch;
     check_stream(rows.get_next(&rows, &batch), rows, source);
     if (batch.release == nullptr) return;
-    take(batch, rows_before);
+    if (batch.length == 0) continue;  // its buffers may be absent
+    if (batch.null_count != 0 && batch.buffers[0] != nullptr) {
+      take(NullRows(batch).batch, rows_before);
+    } else {
+      take(batch, rows_before);
+    }
     rows_before += batch.length;
   }
 }

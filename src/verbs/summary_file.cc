@@ -37,6 +37,12 @@ Descriptor open_regular(const std::string& path) {
   return Descriptor(std::filesystem::is_regular_file(path, absent) ? open(path.c_str(), O_RDWR | O_CLOEXEC) : -1);
 }
 
+void check_size(std::string_view metadata) {
+  constexpr std::size_t kLargestMetadata = std::size_t{1} << 26;
+  if (metadata.size() > kLargestMetadata)
+    throw InputError("the summary's metadata is larger than the limit of 64 MB, which holds three million parts.");
+}
+
 }  // namespace
 
 // Parquet ends with its footer, the footer's length and PAR1. Looking there spares other tables a query.
@@ -51,11 +57,14 @@ std::optional<std::string> summary_metadata(const Descriptor& file, const Parque
   if (!starts || !end.ends_with("PAR1") || length > status.st_size - 12)
     throw InputError("this Parquet file is cut off or damaged.");
   if (file.bytes_at(status.st_size - 8 - length, length).find("conjugo") == std::string::npos) return std::nullopt;
+  std::optional<std::string> metadata;
   try {
-    return parquet.metadata(file);
+    metadata = parquet.metadata(file);
   } catch (const InputError& error) {
     throw InputError(fmt::format("this Parquet file is damaged: {}", printable(error.what())));
   }
+  if (metadata) check_size(*metadata);
+  return metadata;
 }
 
 Summary load_summary(const Descriptor& file, const std::string& name, const Parquet& parquet) {
@@ -99,8 +108,10 @@ void SummaryOutput::require_nothing_lost(const Summary& summary) const {
 void SummaryOutput::write(const Summary& summary) {
   if (!output_) throw std::logic_error("a summary's file is written once");
   if (existing_.number() >= 0) require_nothing_lost(summary);
+  const StoredSummary stored = summary.stored();
+  check_size(stored.metadata);
   try {
-    parquet_.write(summary.stored(), output_->file());
+    parquet_.write(stored, output_->file());
   } catch (const std::system_error& error) {
     throw std::system_error(error.code(), fmt::format("cannot write {}, which is left as it was", quote(path_)));
   }

@@ -2,32 +2,16 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-#include <fstream>
-#include <sstream>
 #include <utility>
 
 #include "core/text.h"
+#include "verbs/json_file.h"
 
 namespace conjugo {
-namespace {
-
-constexpr std::uintmax_t kLargestJson = std::uintmax_t{1} << 28;
-
-std::optional<std::string> text_of_file(const std::string& path) {
-  std::error_code unused;
-  const std::ifstream file(path);
-  if (!file || std::filesystem::is_directory(path, unused)) return std::nullopt;
-  if (std::filesystem::is_regular_file(path, unused) && std::filesystem::file_size(path) > kLargestJson)
-    throw InputError(fmt::format("{} is larger than any model or family file: the limit is 256 MB.", quote(path)));
-  return (std::ostringstream() << file.rdbuf()).str();
-}
-
-}  // namespace
 
 std::optional<OwnFamily> family_in_file(const std::string& name) {
   if (name.find_first_of("./") == std::string::npos) return std::nullopt;
-  const std::optional<std::string> text = text_of_file(name);
+  const std::optional<std::string> text = json_file_text(name);
   if (!text) throw InputError(fmt::format("cannot open the family file {}.", quote(name)));
   return OwnFamily::from_json(*text);
 }
@@ -53,7 +37,7 @@ std::vector<std::string> Verb::load_files() {
     data.own = std::move(own);
     paths.push_back(data.family);
   }
-  if (std::optional<std::string> text = prior.empty() ? std::nullopt : text_of_file(prior)) {
+  if (std::optional<std::string> text = prior.empty() ? std::nullopt : json_file_text(prior)) {
     prior_model = std::move(*text);
     paths.push_back(std::exchange(prior, ""));
   }

@@ -6,7 +6,6 @@ import os
 import resource
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import numpy as np
@@ -57,6 +56,7 @@ FORMS = {
     "rows.parquet": encoded(TABLE.write_parquet),
     "text.parquet": encoded(TABLE.cast(pl.String).write_parquet),
     "rows.jsonl": encoded(TABLE.write_ndjson),
+    "ROWS.JSON": encoded(TABLE.write_json),
     "site=x/it's [1]*.csv": CLEAN,
 }
 
@@ -126,12 +126,14 @@ def test_a_bad_cell_is_named(cell):
         (b"site,cases,cases,years\na,1,2,3\n", "more than one column is named 'cases'"),
         (b"site,cases,years\na,1,234,5\nb,1,2\n", "row 1 has more cells than the header: a,1,234,5"),
         (b"site,cases,years\na,1,2\nb,1\n", "row 2 has fewer cells"),
+        (b'site,cases,years\na,1,2\n"b,1,2\nc,1,2\n', "the line '\"b,1,2' opens a quote that is never closed"),
+        (gzip.compress(b'site,cases,years\n5" nail,1,2\nb,1,"2\nc,1,2\n'), "the line 'b,1,\"2' opens a quote"),
         (CLEAN.encode("cp1252"), "UTF-8"),
         (FORMS["rows.parquet"][:-9], "rows.csv"),
         (FORMS["rows.csv.gz"][:-20], "rows.csv"),
         (FORMS["rows.csv.zst"][:-9], "rows.csv"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_bad_file_is_refused_with_its_cause(content, cause):
     assert cause in refusal(saved(content), "poisson", **FLAGS)
@@ -198,6 +200,12 @@ def test_late_surprises_in_a_large_file(large):
     assert "row 500001, column 'cases', value 'two'" in refusal(saved(content + "two,1,x\n"), "poisson", **FLAGS)
 
 
+@pytest.mark.parametrize("cell", ["1_0", "+-0"])
+def test_a_large_file_has_the_same_numbers_as_a_small_one(large, cell):
+    message = refusal(saved(large[0].read_text() + f"{cell},1,x\n"), "poisson", **FLAGS)
+    assert f"row 500001, column 'cases', value '{cell}': this is not a number" in message
+
+
 def test_an_output_never_replaces_an_input():
     os.symlink(saved(CLEAN), "link.csv")
     for flags in (
@@ -231,14 +239,3 @@ def test_a_failed_write_leaves_the_old_file(large, output):
     )
     assert done.returncode == 1 and b"cannot write" in done.stderr
     assert os.listdir() == [output] and Path(output).read_text() == "old"
-
-
-def test_an_interrupt_leaves_nothing():
-    command = ["conjugo", *fit_arguments("-", "poisson", FLAGS), "-o", "out.csv"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
-        while not os.listdir() and process.poll() is None:
-            time.sleep(0.01)
-        time.sleep(0.1)
-        process.terminate()
-        assert process.wait() == -signal.SIGTERM
-    assert os.listdir() == []

@@ -162,6 +162,13 @@ def test_words_for_outcomes_and_angles():
         assert "not a number" in refusal(saved(content), family, value="y", precision=1, **units)
 
 
+def test_hours_are_times_or_decimals_but_not_both():
+    hours = dict(value="y", precision=1, units="hours")
+    assert raws("y\n7\n7:30\n", "von-mises", units="hours") == approx([7, 7.5])
+    message = refusal(saved("y\n23.30\n" + "1\n" * 5000 + "00:30\n"), "von-mises", **hours)
+    assert "row 5002" in message and "times, such as '00:30', with decimals, such as '23.30'" in message
+
+
 @pytest.mark.parametrize("late", ["\r\n", "\n   \n,,\n", "\nTotal,{},{}\n"])
 def test_a_large_file_with_a_late_surprise(late):
     rows = 400_000

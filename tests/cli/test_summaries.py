@@ -128,3 +128,18 @@ def test_the_pages_commands_run():
     assert len(commands) > 3
     for command in commands:
         assert run(*shlex.split(command)).returncode == 0, command
+
+
+def test_a_piped_summary_supplies_the_flags():
+    path = summarize(rows_of(1), "s.parquet", "poisson", by="g", value="count", covariates="x")
+    assert run("fit", input=Path(path).read_bytes()).stdout == run("fit", path).stdout != b""
+
+
+def test_a_summary_of_lists_takes_more_rows_of_lists():
+    rows = rows_of(1).select("g", v=pl.concat_list("count", "total"))
+    rows[:50].write_parquet("first.parquet")
+    rows[50:].write_parquet("second.parquet")
+    flags = ["--family", "multinomial", "--by", "g", "--value", "v"]
+    assert run("summarize", "first.parquet", *flags, "-o", "s.parquet").returncode == 0
+    whole = fit(["first.parquet", "second.parquet"], "multinomial", by="g", value="v")
+    assert_same_table(fit(["s.parquet", "second.parquet"], "multinomial").groups, whole.groups)

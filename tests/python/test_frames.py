@@ -91,6 +91,28 @@ def test_chunks_slices_and_dictionaries():
         assert_right(groups)
 
 
+@pytest.mark.parametrize("text", [pa.string(), pa.large_string(), pa.string_view(), "dictionary"])
+def test_a_stream_of_structs_with_null_rows_offsets_and_empty_batches(text):
+    """Under a null row the fields hold numbers, which must not be read."""
+    long = {"g": [f"{label}, past twelve bytes" for label in ROWS["g"]]}
+    rows = [dict(zip(ROWS, cells, strict=True)) for cells in zip(*(ROWS | long).values(), strict=True)]
+    ghost, gap = {"g": "ghost", "y": 99, "e": 1.0}, {"g": "gap", "y": None, "e": 1.0}
+    columns = pa.Table.from_pylist([ghost] * 14 + rows[:3] + [ghost, gap] + rows[3:]).combine_chunks()
+    g, y, e = (column.chunk(0) for column in columns.columns)
+    g = g.dictionary_encode() if text == "dictionary" else g.cast(text)
+    mask = pa.array(np.arange(len(y) - 3) == 14)
+    structs = pa.StructArray.from_arrays([g[3:], y[3:], e[3:]], list(ROWS), mask=mask)[11:]
+    chunks = pa.chunked_array([structs[:0], structs[:6], structs[6:6], structs[6:]])
+
+    class Stream:
+        __arrow_c_stream__ = chunks.__arrow_c_stream__
+
+    with pytest.warns(conjugo.Notice, match="Skipped 2 rows"):
+        groups = posterior(Stream())
+    assert list(groups["g"]) == list(dict.fromkeys(long["g"]))
+    assert_right(groups)
+
+
 def test_arrays_of_any_layout():
     matrix = np.array([ROWS["y"], ROWS["e"]]).T.copy()
     assert_right(posterior(ROWS | {"y": matrix[:, 0], "e": matrix[:, 1].astype(">f8")}))

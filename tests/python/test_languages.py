@@ -1,6 +1,7 @@
 """The command line, Python and R give the same numbers, and read each other's model files."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -73,6 +74,52 @@ def test_each_family_gives_the_same_bits(family):
     from_r = update("rows.csv", family, prior="r.json", **options)
     assert_array_equal(numbers(from_command.groups), numbers(from_r.groups))
     assert_array_equal(np.fromfile("update.bin"), numbers(from_r.groups))
+
+
+def test_booleans_are_one_factor_everywhere():
+    rows = pl.DataFrame({"y": [3, 9, 1, 12, 4, 7, 0, 15, 2], "urban": [False, True] * 4 + [False]})
+    options = dict(value="y", covariates="urban")
+    rows.write_parquet("rows.parquet")
+    expected = fit("rows.parquet", "poisson", **options).model
+    assert [expected["coefficients"][1][key] for key in ("level", "baseline")] == ["true", "false"]
+    rows.to_pandas().to_csv("rows.csv")
+    assert fit("rows.csv", "poisson", **options, baselines="urban=FALSE").model == expected
+    lists = rows.to_dict(as_series=False)
+    nullable = rows.to_pandas().astype({"y": object, "urban": "boolean"})
+    for table in (rows, lists, rows.to_pandas(), nullable):
+        conjugo.fit(table, family="poisson", **options, model="python.json")
+        assert json.loads(Path("python.json").read_text()) == expected
+    in_r = "library(conjugo); rows <- read.csv('rows.csv'); rows$urban <- as.logical(rows$urban);"
+    subprocess.run(
+        ["Rscript", "-e", in_r + "write_model(fit(rows, y ~ urban, family = 'poisson'), 'r.json')"], check=True
+    )
+    assert json.loads(Path("r.json").read_text()) == expected
+
+
+OUT_OF_MEMORY = {
+    sys.executable: """
+import conjugo, numpy, os
+os.system(f"prlimit --pid {os.getpid()} --data={400 << 20}")
+try:
+    conjugo.fit({"y": numpy.ones(50_000_000, "int8")}, family="poisson", value="y", threads=2)
+except MemoryError:
+    print(len(conjugo.fit({"y": [1, 2, 9]}, family="poisson", value="y").groups["n"]))
+""",
+    "Rscript": """
+rows <- data.frame(y = rep(1L, 3e7))
+system(sprintf("prlimit --pid %d --data=%d", Sys.getpid(), 400L * 1024L^2L))
+failure <- tryCatch(conjugo::fit(rows, y ~ 1, family = "poisson", threads = 2), error = conditionMessage)
+if (failure == "out of memory.") cat(nrow(conjugo::fit(data.frame(y = c(1, 2, 9)), y ~ 1, family = "poisson")$groups))
+""",
+}
+
+
+@pytest.mark.parametrize("host", OUT_OF_MEMORY, ids=["python", "r"])
+def test_a_host_goes_on_after_running_out_of_memory(host):
+    Path("program").write_text(OUT_OF_MEMORY[host])
+    alone = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # each of its threads reserves memory
+    done = subprocess.run([host, "program"], capture_output=True, env=alone)
+    assert done.stdout.strip() == b"3", done.stderr
 
 
 def test_ctrl_c_stops_r():

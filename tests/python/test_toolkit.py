@@ -259,3 +259,18 @@ def test_the_risks_of_many_groups_are_those_of_each_alone(family, options):
     few = conjugo.risk({name: cells[:40] for name, cells in rows.items()}, **options).table  # too few to interpolate
     for name in ("estimate", "risk", "mode_risk", "gap"):
         assert many[name][: len(few[name])] == pytest.approx(few[name], rel=1e-7, abs=1e-12), name
+
+
+@pytest.mark.parametrize(
+    "family", ["poisson", "binomial", "gamma", "normal", "tweedie", "harmonic", "inverse-gaussian"]
+)
+def test_the_shortest_intervals_of_many_groups_are_those_of_each_alone(family):
+    random = np.random.default_rng(2)
+    sizes = np.ceil(random.lognormal(2, 1.5, 9000))
+    values = random.binomial(sizes.astype(int), 0.3) if family in ("poisson", "binomial") else random.gamma(3, 1, 9000)
+    rows = {"g": np.arange(9000), "x": values, "n": sizes, "w": random.uniform(0.5, 1, 9000)}
+    options = dict(family=family, by="g", value="x", precision="n", weight="w", prior="centre=0.4,strength=2")
+    many = conjugo.update(rows, interval="highest-density", **options).groups
+    few = conjugo.update({name: cells[:500] for name, cells in rows.items()}, interval="highest-density", **options)
+    for end in ("lower", "upper"):  # too few for a table
+        assert_allclose(many[end][:500], few.groups[end], rtol=1e-8, atol=1e-12)

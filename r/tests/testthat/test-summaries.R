@@ -90,3 +90,14 @@ test_that("a file keeps every bit, and a history is not overwritten", {
   writeBin(readBin(path, "raw", 200), path)
   expect_error(read_summary(path), "damaged|cut")
 })
+
+test_that("a file that crashes the Parquet reader is an error", {
+  skip_if_not_installed("nanoparquet")
+  path <- tempfile(fileext = ".parquet")
+  write_summary(part(1:12), path)
+  bytes <- readBin(path, "raw", file.size(path))
+  # The top byte of the first label's length.
+  bytes[[grepRaw("north", bytes) - 1]] <- as.raw(0x10)
+  writeBin(bytes, path)
+  expect_error(read_summary(path), "damaged")
+})

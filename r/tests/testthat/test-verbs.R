@@ -210,3 +210,8 @@ test_that("every option is in the help", {
   page <- tools::Rd_db("conjugo")[["fit.Rd"]]
   expect_output(tools::Rd2txt(page, stages = "render"), "size_trend")
 })
+
+test_that("a factor whose codes have no level is an error", {
+  rows <- list2DF(list(g = structure(c(1L, 7L, -3L), levels = "a", class = "factor"), y = 1:3))
+  expect_error(fit(rows, family = "poisson", by = "g", value = "y"), "malformed factor")
+})
