@@ -329,7 +329,7 @@ Fit update_extended(const Model& model, const Accumulator& data, const ResultOpt
   const std::size_t groups = given.table->states.rows();
   if (results.cells(kLogMarginal) != nullptr) std::copy_n(marginals.data(), groups, results.cells(kLogMarginal));
 
-  Fit result{model, results.finish(given.learned.mode.precision)};
+  Fit result{model, require_results(results.finish(given.learned.mode.precision), given.design)};
   Model& own = result.model;
   own.method = "given";
   own.level = options.level;

@@ -8,6 +8,7 @@
 #include "conjugo/error.h"
 #include "core/constants.h"
 #include "core/json.h"
+#include "families/family.h"
 
 namespace conjugo {
 namespace {
@@ -29,6 +30,8 @@ Json to_json(const Component& component) {
 double from_number(const Json& x) {
   return x.is_null() ? kUndefined : x == "inf" ? kInfinity : x == "-inf" ? -kInfinity : x.get<double>();
 }
+
+bool is_moderate(double x) { return x >= 1 / kLargestNumber && x <= kLargestNumber; }
 
 Point read_point(const Json& point) {
   Point cells;
@@ -68,7 +71,8 @@ void read_extensions(const Json& json, Model& model) {
   model.dispersion = json.value("dispersion", 1.0);
   model.choices = json.value("choices", std::vector<std::string>());
   const auto positive = [](double x) { return x > 0 && x < kInfinity; };
-  if (!positive(model.dispersion) || (model.size_trend && model.size_trend->lowest > model.size_trend->highest) ||
+  if (!is_moderate(model.dispersion) ||
+      (model.size_trend && (model.size_trend->lowest > model.size_trend->highest || model.size_trend->scale <= 0)) ||
       (model.spreads &&
        !(model.spreads->centre.size() == 1 && positive(model.spreads->centre[0]) && positive(model.spreads->strength))))
     throw InputError("the model's dispersion, spreads or size trend are not those of a fit.");
@@ -76,7 +80,7 @@ void read_extensions(const Json& json, Model& model) {
 
 Model read_model(const Json& json) {
   if (json.at("format") != kFormat) {
-    throw InputError("the model file has format " + std::to_string(json.at("format").get<int>()) +
+    throw InputError("the model file has format " + json["format"].dump(-1, ' ', true).substr(0, 20) +
                      ", which this version cannot read.");
   }
   const auto text = [&](const char* key) {
@@ -85,7 +89,10 @@ Model read_model(const Json& json) {
   Model model{.family = json.at("family"), .method = text("method"), .base = text("base"), .units = text("units")};
   for (const Json& entry : json.at("components")) model.components.push_back(read_component(entry));
   for (const Json& entry : json.value("nodes", Json::array())) {
-    model.nodes.push_back({entry.at("member"), read_component(entry),
+    const double member = entry.at("member");
+    if (member < 0 || member > static_cast<double>(model.nodes.size()) || member != std::floor(member))
+      throw InputError("the members of the model's nodes must be numbered in order, from 0.");
+    model.nodes.push_back({static_cast<std::size_t>(member), read_component(entry),
                            entry.contains("precision") ? std::optional(from_number(entry["precision"])) : std::nullopt,
                            entry.value("spread", std::vector<double>()), entry.value("terms", std::vector<double>())});
   }
@@ -95,8 +102,7 @@ Model read_model(const Json& json) {
     model.variance_prior = {json["variance_prior"].at("shape"), json["variance_prior"].at("scale")};
   if (json.contains("precision") && !json["precision"].is_null()) {
     const double precision = from_number(json["precision"]);
-    if (!(precision > 0 && precision < kInfinity))
-      throw InputError("the model's precision must be above 0 and finite.");
+    if (!is_moderate(precision)) throw InputError("the model's precision must be above 0, from 1e-100 to 1e100.");
     model.precision = precision;
   }
   return model;

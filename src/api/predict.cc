@@ -16,7 +16,7 @@
 namespace conjugo {
 namespace {
 
-constexpr int kMostDraws = 10'000;
+constexpr int kMostJointDraws = 10'000;
 constexpr double kMostDrawnCells = 1e9;
 
 // The precision of each group's next row, or one for all; empty for that which the fit estimated. Nothing if it is not
@@ -104,7 +104,7 @@ Fit predict_groups(const Accumulator& data, const PredictOptions& options) {
     fit = as_new_groups(std::move(fit), is_named ? sizes : std::nullopt);
     if (results.columns.empty()) results.columns = {"estimate", "sd", "lower", "upper"};
   }
-  Fit result{model, estimates_of(fit, results)};
+  Fit result{model, require_results(estimates_of(fit, results), design)};
   const bool has_rows = design.family->scalar() != nullptr && design.family->info().has_constants;
   if (design.unobserved && options.results.columns.empty()) result.groups.columns.push_back(strengths_of(fit));
   add_decisions(fit, options.results, result.groups);
@@ -150,8 +150,8 @@ void validate(const PredictOptions& options, const Summary& summary) {
     throw InputError("predict needs a family of your own to have one coordinate.");
   if (options.next_precision || design.carried.size() > design.covariates)
     validate_next_precision(options.next_precision.value_or(1), design);
-  if (options.draws < 0 || options.draws > kMostDraws)
-    throw InputError(fmt::format("--draws must be from 0 to {}.", fmt::group_digits(kMostDraws)));
+  if (options.draws < 0 || options.draws > kMostJointDraws)
+    throw InputError(fmt::format("--draws must be from 0 to {}.", fmt::group_digits(kMostJointDraws)));
 }
 
 Fit predict(const Summary& summary, const PredictOptions& options) {

@@ -10,6 +10,7 @@
 #include "core/json.h"
 #include "core/text.h"
 #include "families/integrated.h"
+#include "special/blocks.h"
 
 namespace conjugo {
 namespace {
@@ -142,6 +143,18 @@ Model prior_as_model(const PriorOptions& options, const Design& design) {
   if (model.coefficients.empty() && design.covariates > 0) throw InputError(kNoCoefficients);
   model.family = info.name;
   return model;
+}
+
+Table require_results(Table groups, const Design& design) {
+  const bool may_cancel = design.family->info().periodic() || design.family->info().link == Link::kSphere;
+  for (const Column& column : groups.columns) {
+    const auto is_named = [&](const char* name) { return column.name.starts_with(name); };
+    const bool is_owed = std::ranges::any_of(std::array{"lower", "upper", "radius", "shrinkage"}, is_named) ||
+                         (is_named("estimate") && !may_cancel);
+    if (is_owed && std::isnan(extremes_of(std::get<Numbers>(column.cells)).least))
+      throw InputError("the prior's numbers are too extreme to give these rows an estimate.");
+  }
+  return groups;
 }
 
 GivenPrior resolve_prior(const UpdateOptions& options, const Design& design) {

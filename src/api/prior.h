@@ -32,6 +32,9 @@ Model matching_model(const UpdateOptions& options, const Design& design);
 // Under the family's default base.
 Model prior_as_model(const PriorOptions& options, const Design& design);
 
+// A model's numbers may each be in range, and together overflow. Throws InputError where that left an estimate empty.
+Table require_results(Table groups, const Design& design);
+
 GivenPrior resolve_prior(const UpdateOptions& options, const Design& design);
 
 }  // namespace conjugo

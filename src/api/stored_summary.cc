@@ -14,6 +14,14 @@ namespace {
 constexpr const char* kKind = "summary's metadata";
 constexpr const char* kDamaged = "the summary is damaged: it does not match its checksum.";
 
+// Far enough below the limit of the type that merging can add them.
+std::int64_t count_in(const Json& json, const char* key) {
+  const Json& count = json.at(key);
+  if (!count.is_number_unsigned() || count.get<std::uint64_t>() >> 53 != 0)
+    throw InputError(fmt::format("the summary is damaged: its '{}' is not a count.", key));
+  return count;
+}
+
 // Of the metadata's other keys, written without spaces, and of the table.
 std::string checksum_of(Json head, const Snapshot& snapshot) {
   head.erase("checksum");
@@ -54,7 +62,8 @@ Summary restored(std::string_view metadata, Read read) {
   Summary::State& state = summary.state();
   state.known_parts = head.parts;
   state.accumulator.merge(read_json(metadata, kKind, [&](const Json& json) {
-    const RowCounts rows{json.at("rows"), json.at("rows_skipped"), json.at("left_out_total"), json.at("discounted")};
+    const RowCounts rows{count_in(json, "rows"), count_in(json, "rows_skipped"), json.at("left_out_total"),
+                         json.at("discounted")};
     Snapshot snapshot = read(state.accumulator.design(), rows);
     if (json.at("checksum") != checksum_of(json, snapshot)) throw InputError(kDamaged);
     return snapshot;
@@ -77,7 +86,7 @@ void fields(Archive& archive, Packed& packed) {
 
 SummaryHead head_of(std::string_view metadata) {
   return read_json(metadata, kKind, [](const Json& json) {
-    if (const std::int64_t format = json.at("format"); format != kSummaryFormat)
+    if (const std::int64_t format = count_in(json, "format"); format != kSummaryFormat)
       throw InputError(fmt::format("the summary has format {}, and this conjugo reads format {}. {}", format,
                                    kSummaryFormat,
                                    format > kSummaryFormat ? "It needs a newer conjugo." : "It is damaged."));

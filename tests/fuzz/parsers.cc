@@ -102,7 +102,8 @@ bool read_formula(const std::string& text) {
 
 // The table is the one that the settings would store, so that it is read to its end before the checksum is tried.
 bool read_summary(const std::string& text) {
-  const StoredSummary own = summarize(rows(), head_of(text).options).stored();
+  const DataOptions data = head_of(text).options;
+  const StoredSummary own = summarize(rows(), data).stored();
   accepts([&] { Summary::from_stored(text, own.table.stream()); });
   require(accepts([&] { unpacked(packed(Summary::from_stored(own.metadata, own.table.stream()))); }),
           "what is stored can be read");
