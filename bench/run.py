@@ -1,7 +1,7 @@
 """Times conjugo beside its peers, in one run, and prints Markdown tables.
 
 ./dev bench [memory] [files] [extensions] [others] [targets] [laws[:C++|Python|R[:NAME,...]]] [small] [decisions]
-            [other-laws[:INTERFACE]] [summaries] [spark] [sweep[:INTERFACE[:NAME,...]]]
+            [other-laws[:INTERFACE]] [scaling] [summaries] [spark] [sweep[:INTERFACE[:NAME,...]]]
 """
 
 from __future__ import annotations
@@ -36,6 +36,7 @@ import laws
 Array = NDArray[Any]
 HERE = Path(__file__).parent
 MILLION = 1_000_000
+PARTS = "memory files scaling extensions others targets laws other-laws small decisions summaries spark sweep"
 ROUNDS = 5  # the two sides take turns
 REPEATS = 5  # in a turn, in memory
 SLOW = 0.5  # seconds; no cache makes a difference to a longer call, so it is not repeated
@@ -262,6 +263,17 @@ def time_small(folder: Path) -> Iterator[str]:
     yield f"| `import conjugo.laws`, after NumPy | | {1e3 * seconds:.3g} | | |"
 
 
+def time_scaling(folder: Path) -> Iterator[str]:
+    source, result = folder / "rows.parquet", folder / "estimates.parquet"
+    first = None
+    for groups, rows_each in ((MILLION // 2, 4), (MILLION // 2, 40), (5 * MILLION, 4)):
+        summaries.counts(groups, rows_each, 1).write_parquet(source)
+        command = ["conjugo", "fit", str(source), *summaries.FLAGS, "-o", str(result)]
+        seconds, megabytes = sorted(run_process(command) for _ in range(3))[1]
+        first = first or seconds
+        yield f"| {groups * rows_each:,} | {groups:,} | {seconds:.2f} | {seconds / first:.1f} | {megabytes:,.0f} |"
+
+
 def print_table(header: list[str], rows: Iterator[str]) -> None:
     print(f"\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
     for row in rows:
@@ -270,10 +282,7 @@ def print_table(header: list[str], rows: Iterator[str]) -> None:
 
 def main() -> None:
     warnings.simplefilter("ignore", conjugo.Notice)
-    parts = (
-        sys.argv[1:]
-        or "memory files extensions others targets laws other-laws small decisions summaries spark sweep".split()
-    )
+    parts = sys.argv[1:] or PARTS.split()
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         for part in parts:
@@ -286,6 +295,8 @@ def main() -> None:
                         [f"A million, from {name}", "Peer", "conjugo, ms", "Peer, ms", "Ratio"],
                         laws.time_targets(timer),
                     )
+            elif part == "scaling":
+                print_table(["Rows", "Groups", "Seconds", "Times the first", "Peak, MB"], time_scaling(folder))
             elif part == "small":
                 print_table(["Job", "Peer", "conjugo, ms", "Peer, ms", "Ratio"], time_small(folder))
             elif part == "decisions":

@@ -24,7 +24,7 @@ class MixtureLaw final : public Law {
  public:
   explicit MixtureLaw(const IntervalOptions& options) : options_(options) {
     if constexpr (HasShape<L> || HasTwoShapes<L>) {
-      if (options.bulk && !options.shortest)
+      if (options.bulk)
         table_ = std::make_unique<Table>([this](In shapes, Out offsets) { solve_shapes(shapes, offsets); });
     }
   }
@@ -45,7 +45,11 @@ class MixtureLaw final : public Law {
   }
 
   void interval(Mixtures mixtures, double* lower, double* upper) const override {
-    if (options_.shortest) return shortest_interval(*this, mixtures, options_.level, lower, upper);
+    // The one law with an exact guess is symmetric, so its shortest interval has equal tails.
+    if (options_.shortest && !(GuessIsExact<L> && mixtures.members == 1)) {
+      if (table_ && mixtures.members == 1) return tabulated_shortest(mixtures, lower, upper);
+      return shortest_interval(*this, mixtures, options_.level, lower, upper);
+    }
     if (mixtures.members == 1) return single_intervals(mixtures, lower, upper);
     const Ends ends = wanted(lower, upper);
     Buffer<Ready> parts(mixtures.members);
@@ -137,16 +141,55 @@ class MixtureLaw final : public Law {
   }
 
   void solve_shapes(In shapes, Out offsets) const {
-    const Ends ends = wanted(offsets[0], offsets[1]);
+    std::array<double, Mixtures::kColumns * kBlockRows> cells;
+    const Out block{cells.data(), shapes.rows};
     for (Cursor at(shapes.rows); at; ++at) {
-      const auto member = [&]() -> Member {
+      const Member member = [&]() -> Member {
         if constexpr (HasShape<L>) return L::with_shape(at.load(shapes[0]));
         return {at.load(shapes[0]), at.load(shapes[1])};
+      }();
+      at.store(block[0], 1);
+      at.store(block[1], member.first);
+      at.store(block[2], member.second);
+    }
+    if (options_.shortest) shortest_interval(*this, {block}, options_.level, offsets[0], offsets[1]);
+    const Ends ends = wanted(offsets[0], offsets[1]);
+    for (Cursor at(shapes.rows); at; ++at) {
+      const Member member = Members{{block}, at}[0];
+      // A shortest interval may reach an end of the range, which no offset does.
+      const auto offset_of = [&](const double* end) HWY_ATTR {
+        const Real offset = L::offset(member, at.load(end));
+        return select(abs(offset) < 30, offset, kUndefined);
       };
-      const Interval offset = solve_single(member(), ends);
+      const Interval offset =
+          options_.shortest ? Interval{offset_of(offsets[0]), offset_of(offsets[1])} : solve_single(member, ends);
       at.store(offsets[0], offset.lower);
       at.store(offsets[1], offset.upper);
     }
+  }
+
+  // Into the second and third columns of the block. NaN where the table has none.
+  void look_up(Mixtures laws, Out block) const {
+    if constexpr (HasShape<L>) {
+      for (Cursor at(block.rows); at; ++at) at.store(block[0], L::shape(Members{laws, at}[0]));
+    }
+    table_->evaluate(HasShape<L> ? In(block) : laws.block.from(1), block.from(1));
+  }
+
+  void tabulated_shortest(Mixtures laws, double* lower, double* upper) const {
+    std::array<double, 3 * kBlockRows> cells;
+    const Out ends{cells.data(), laws.block.rows};
+    look_up(laws, ends);
+    for (Cursor at(ends.rows); at; ++at) {
+      for (const std::size_t j : {1, 2}) {
+        const Real offset = at.load(ends[j]);
+        at.store(ends[j],
+                 select(is_nan(offset), kUndefined, L::at(Members{laws, at}[0], select(is_nan(offset), 0, offset))));
+      }
+    }
+    complete_shortest(*this, laws, options_.level, ends[1], ends[2]);
+    if (lower != nullptr) std::copy_n(ends[1], ends.rows, lower);
+    if (upper != nullptr) std::copy_n(ends[2], ends.rows, upper);
   }
 
   void single_intervals(Mixtures laws, double* lower, double* upper) const {
@@ -163,10 +206,7 @@ class MixtureLaw final : public Law {
   void tabulated_intervals(Mixtures laws, double* lower, double* upper) const {
     std::array<double, 3 * kBlockRows> cells;
     const Out block{cells.data(), laws.block.rows};
-    if constexpr (HasShape<L>) {
-      for (Cursor at(block.rows); at; ++at) at.store(block[0], L::shape(Members{laws, at}[0]));
-    }
-    table_->evaluate(HasShape<L> ? In(block) : laws.block.from(1), block.from(1));
+    look_up(laws, block);
     for (Cursor at(block.rows); at; ++at) {
       const Member member = Members{laws, at}[0];
       Interval offset{at.load(block[1]), at.load(block[2])};

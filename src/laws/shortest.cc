@@ -77,4 +77,22 @@ void shortest_interval(const Law& law, Mixtures mixtures, double level, double* 
   }
 }
 
+void complete_shortest(const Law& law, Mixtures singles, double level, double* lower, double* upper) {
+  std::array<double, (Mixtures::kColumns + 2) * kBlockRows> cells;
+  std::array<std::size_t, kBlockRows> rows;
+  Out missing{cells.data(), 0};
+  for (std::size_t i = 0; i < singles.block.rows; ++i) {
+    if (!std::isnan(lower[i]) && !std::isnan(upper[i])) continue;
+    for (std::size_t j = 0; j < Mixtures::kColumns; ++j) missing[j][missing.rows] = singles.block[j][i];
+    rows[missing.rows++] = i;
+  }
+  if (missing.rows == 0) return;
+  const Out ends = missing.from(Mixtures::kColumns);
+  shortest_interval(law, {missing}, level, ends[0], ends[1]);
+  for (std::size_t k = 0; k < missing.rows; ++k) {
+    lower[rows[k]] = ends[0][k];
+    upper[rows[k]] = ends[1][k];
+  }
+}
+
 }  // namespace conjugo

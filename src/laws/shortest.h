@@ -8,4 +8,7 @@ namespace conjugo {
 // the density is higher. For a law with one mode this is the highest-density interval. Either end may be null.
 void shortest_interval(const Law& law, Mixtures mixtures, double level, double* lower, double* upper);
 
+// The same for single laws, but only where an end is NaN.
+void complete_shortest(const Law& law, Mixtures singles, double level, double* lower, double* upper);
+
 }  // namespace conjugo
