@@ -43,12 +43,43 @@ foreach(text io/workbook.py report/page.html report/page.css report/page.js repo
 endforeach()
 target_include_directories(conjugo_internal INTERFACE ${PROJECT_BINARY_DIR}/embedded)
 
-# One folder per layer. Each includes only those before it.
-function(conjugo_layers target)
-  list(TRANSFORM ARGN REPLACE ".+" "src/\\0/*.cc" OUTPUT_VARIABLE patterns)
-  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
-  add_library(${target} STATIC ${sources})
+# Where no time is spent at run time, the time to build matters more.
+file(GLOB light_sources CONFIGURE_DEPENDS src/verbs/*.cc src/bridge/*_functions.cc src/bridge/json.cc src/bridge/host.cc
+  src/cluster/driver.cc src/cluster/wire.cc src/report/*.cc src/api/*_quer*.cc src/api/stored_summary.cc src/api/merge.cc
+  src/api/power.cc src/api/borrow.cc src/api/predict.cc src/api/diagnostics.cc src/api/model.cc src/api/prior.cc
+  src/api/check.cc src/api/extensions.cc src/api/account.cc src/api/choices.cc src/analysis/conformance.cc
+  src/families/own_conditions.cc src/families/own_definition.cc)
+
+# One folder per layer. Each includes only those before it. A layer is compiled as one file, which halves a first build;
+# but a kernel includes itself once for each vector width, so it stands alone.
+option(CONJUGO_UNITY "Compile each layer as one file. Turn it off to rebuild sooner after an edit" ON)
+function(conjugo_part target kind)
+  add_library(${target} ${kind} ${ARGN})
+  target_include_directories(${target} PRIVATE include)
   target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:conjugo_internal>)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${CONJUGO_UNITY} UNITY_BUILD_MODE GROUP)
+endfunction()
+function(conjugo_layers target)
+  foreach(layer ${ARGN})
+    file(GLOB sources CONFIGURE_DEPENDS src/${layer}/*.cc)
+    foreach(source ${sources})
+      file(STRINGS ${source} kernel REGEX HWY_TARGET_INCLUDE)
+      if(NOT kernel)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${layer})
+      endif()
+      if(source IN_LIST light_sources)
+        list(APPEND light ${source})
+      else()
+        list(APPEND heavy ${source})
+      endif()
+    endforeach()
+  endforeach()
+  conjugo_part(${target} STATIC ${heavy})
+  if(light)
+    conjugo_part(${target}_light "OBJECT;EXCLUDE_FROM_ALL" ${light})
+    target_compile_options(${target}_light PRIVATE -O1)
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_light>)
+  endif()
 endfunction()
 
 conjugo_layers(conjugo core special numerics laws families distributions summary fit analysis api report)
@@ -80,13 +111,7 @@ if(CONJUGO_PYTHON OR (DUCKDB_LIBRARY AND PROJECT_IS_TOP_LEVEL AND NOT CONJUGO_R)
   endif()
 endif()
 
-# Where no time is spent at run time, the time to build matters more.
-file(GLOB light_sources src/cli/main.cc src/verbs/*.cc src/bridge/*_functions.cc src/bridge/json.cc src/api/*_quer*.cc
-  src/cluster/driver.cc src/cluster/wire.cc src/api/stored_summary.cc src/api/merge.cc
-  src/report/*.cc src/api/power.cc src/api/borrow.cc src/api/predict.cc src/api/diagnostics.cc
-  src/api/model.cc src/api/prior.cc src/api/check.cc src/api/extensions.cc src/api/account.cc src/api/choices.cc
-  src/analysis/conformance.cc src/families/own_conditions.cc src/families/own_definition.cc)
-set_source_files_properties(${light_sources} PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(src/cli/main.cc PROPERTIES COMPILE_OPTIONS -O1)
 # GCC sees a false overflow inside fmt when it formats through a bare pointer.
 set_source_files_properties(src/io/csv_writer.cc PROPERTIES COMPILE_OPTIONS "-Wno-array-bounds;-Wno-stringop-overflow")
 

@@ -1,4 +1,5 @@
-"""Checks that includes follow the layers of docs/architecture.md, and that public headers need no other library."""
+"""Checks that includes follow the layers of docs/architecture.md, that public headers need no other library, and that
+no two headers define one type, whose functions the linker would mix up in silence."""
 
 import re
 import sys
@@ -32,6 +33,11 @@ def faults() -> Iterator[str]:
     for where, header in includes(ROOT / "include/conjugo"):
         if not re.fullmatch(r'<[a-z_]+|"conjugo/\w+\.h', header):
             yield f"{where}: a public header includes only its like and the standard library, not {header[1:]}"
+    defined: dict[str, Path] = {}
+    for path in sorted([*ROOT.glob("src/*/*.h"), *ROOT.glob("include/conjugo/*.h")]):
+        for name in re.findall(r"^(?:struct|class) (\w+)(?: final)?(?: :.*)? \{", path.read_text(), re.MULTILINE):
+            if not path.name.endswith("-inl.h") and defined.setdefault(name, path) != path:
+                yield f"{path.relative_to(ROOT)}: {defined[name].relative_to(ROOT)} defines {name} too"
 
 
 if __name__ == "__main__":

@@ -10,13 +10,13 @@ namespace {
 constexpr double kCloseEnough = 2e-4;  // nats, which moves no probability by more than 0.01
 
 // A law's quantiles at even steps of the normal score, with the trapezoid rule's weights.
-struct Grid {
+struct RateGrid {
   static constexpr std::size_t kSize = 72;
 
   Cells x{kSize};
   Cells weights{kSize};
 
-  Grid(const Family& family, const Law& law, Mixtures mixtures) {
+  RateGrid(const Family& family, const Law& law, Mixtures mixtures) {
     const Cells z = Cells::LinSpaced(kSize, -4.8, 4.8);
     BlockColumn below;
     BlockColumn points;
@@ -41,7 +41,7 @@ struct Grid {
 class Laws {
  public:
   Laws(const ScalarFamily& family, const std::vector<PriorNode>& components)
-      : block_(Mixtures::kColumns * components.size() + family.shape().state, Grid::kSize),
+      : block_(Mixtures::kColumns * components.size() + family.shape().state, RateGrid::kSize),
         members_(components.size()) {
     const Out cells = block_.block(0);
     std::fill_n(cells[0], block_.width() * kBlockRows, 0);
@@ -63,12 +63,12 @@ class Laws {
 // family's own terms give the projection of any weighting of the grid.
 class Projector {
  public:
-  Projector(const ScalarFamily& family, const Grid& grid)
-      : family_(family), grid_(grid), points_(family.shape().state, Grid::kSize) {
+  Projector(const ScalarFamily& family, const RateGrid& grid)
+      : family_(family), grid_(grid), points_(family.shape().state, RateGrid::kSize) {
     std::array<BlockColumn, 2> cells;
     std::ranges::copy(grid.x, cells[0].begin());
     cells[1].fill(kCertain);
-    family.lift_points({cells[0].data(), Grid::kSize}, cells[1].data(), points_.block(0));
+    family.lift_points({cells[0].data(), RateGrid::kSize}, cells[1].data(), points_.block(0));
   }
 
   // The law that has these weights' mean and variance on the link scale, roughly.
@@ -85,7 +85,7 @@ class Projector {
   double improve(std::vector<PriorNode>& components) {
     std::vector<Cells> shares;
     for (const auto& [prior, weight] : components) {
-      const Out priors = scratch_.view(Grid::kSize);
+      const Out priors = scratch_.view(RateGrid::kSize);
       place_in(priors, RowPriors::kCentre) = prior.centre[0];
       place_in(priors, RowPriors::kLogStrength) = std::log(prior.strength);
       place_in(priors, RowPriors::kPrecision) = 1;
@@ -108,11 +108,11 @@ class Projector {
 
  private:
   Out terms(std::size_t component) {
-    return scratch_.view(Grid::kSize).from(RowPriors::kColumns + component * kTermColumns);
+    return scratch_.view(RateGrid::kSize).from(RowPriors::kColumns + component * kTermColumns);
   }
 
   const ScalarFamily& family_;
-  const Grid& grid_;
+  const RateGrid& grid_;
   Blocks points_;
   Scratch scratch_{RowPriors::kColumns + kMostComponents * kTermColumns};
 };
@@ -123,11 +123,11 @@ class Projector {
 Borrowed borrowed_from(const WholeFit& fit, std::size_t most_components) {
   const ScalarFamily& family = *fit.design.family->scalar();
   const std::unique_ptr<Law> law = family.info().posterior_law({});
-  Blocks empty(family.shape().state, Grid::kSize);
+  Blocks empty(family.shape().state, RateGrid::kSize);
   std::fill_n(empty.block(0)[0], empty.width() * kBlockRows, 0);
   Posteriors posteriors(family, *law, fit.learned, false);
-  const Mixtures target = posteriors.of(empty.block(0), {nullptr, Grid::kSize}, {}, nullptr);
-  const Grid grid(family, *law, target);
+  const Mixtures target = posteriors.of(empty.block(0), {nullptr, RateGrid::kSize}, {}, nullptr);
+  const RateGrid grid(family, *law, target);
   const Cells log_target = grid.log_density(*law, target);
 
   Projector projector(family, grid);
@@ -162,7 +162,7 @@ double effective_size(const ScalarFamily& family, const std::vector<PriorNode>& 
   double information = 0;
   double unit = 0;
   for (std::size_t own = 0; own < components.size(); ++own) {
-    const Grid grid(family, *law, alone[own].all());
+    const RateGrid grid(family, *law, alone[own].all());
     std::vector<Cells> shares;
     std::vector<Cells> scores;
     for (const auto& [prior, weight] : components) {
@@ -173,7 +173,7 @@ double effective_size(const ScalarFamily& family, const std::vector<PriorNode>& 
     const double variance =
         (grid.weights * grid.x.unaryExpr([&](double x) { return 1 / family.maps().metric(x); })).sum();
     // Each pair is counted under the narrower law of the two, whose grid resolves both.
-    Cells lost = Cells::Zero(Grid::kSize);
+    Cells lost = Cells::Zero(RateGrid::kSize);
     for (std::size_t c = 0; c < components.size(); ++c) {
       if (std::pair(components[c].prior.strength, c) < std::pair(components[own].prior.strength, own))
         lost += shares[c] * (scores[c] - scores[own]).square();

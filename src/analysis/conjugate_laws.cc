@@ -58,7 +58,7 @@ Posterior Conjugate::update(const std::vector<Term>& terms) const {
   }
   const std::size_t coordinates = family.shape().value;
   const Point anywhere =
-      inside.value_or(state_->is_scalar() ? Point{Chart(state_->maps.range).at(0)}
+      inside.value_or(state_->is_scalar() ? Point{RangeMap(state_->maps.range).at(0)}
                                           : Point(coordinates, 1 / std::sqrt(static_cast<double>(coordinates))));
   family.meet({family.link(state_->link() == Link::kSimplex ? Point(coordinates, 1 / static_cast<double>(coordinates))
                                                             : anywhere)},

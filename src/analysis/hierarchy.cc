@@ -9,7 +9,7 @@ namespace conjugo {
 namespace {
 
 Density one_mode(const Function& log_density, Range range) {
-  const Chart chart(range);
+  const RangeMap chart(range);
   const BatchFunction batches = in_batches(log_density);
   return {batches, range, {climb(batches, range, {chart.at(0), chart.stretch(chart.at(0))})}};
 }

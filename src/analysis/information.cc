@@ -91,8 +91,8 @@ class GivenStatistic {
 
  private:
   double step_at(double x) const {
-    return 1e-7 *
-           std::min(law_.peak.width + std::abs(x - law_.peak.x), Chart(law_.range, law_.peak.x, kLargest).stretch(x));
+    return 1e-7 * std::min(law_.peak.width + std::abs(x - law_.peak.x),
+                           RangeMap(law_.range, law_.peak.x, kLargest).stretch(x));
   }
 
   const Vector& at(double x) {

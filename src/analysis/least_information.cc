@@ -81,7 +81,7 @@ class NearOrigin {
     const Maps& maps = state_.family->maps();
     const Point state = state_of(weights);
     const double period = maps.range.upper - maps.range.lower;
-    const Chart chart(maps.periodic ? Range{origin_ - period / 2, origin_ + period / 2} : maps.range, origin_);
+    const RangeMap chart(maps.periodic ? Range{origin_ - period / 2, origin_ + period / 2} : maps.range, origin_);
     const auto across = [&](const Point& from, double t) {
       const Point h = maps.h_at(std::array{chart.at(t)});
       return (h[0] * from[1] - h[1] * from[0]) / std::hypot(h[0], h[1]);
@@ -196,7 +196,7 @@ NonConjugate Conjugate::multiplied(const Term& prior, const Term& data, const st
     for (Index k = 0; k < 4; ++k) sum += mix[k] * functions[k](mu);
     return sum;
   };
-  const Chart chart(state_->maps.range);
+  const RangeMap chart(state_->maps.range);
   double greatest = 0;
   for (int i = -4000; i <= 4000; ++i)
     greatest =

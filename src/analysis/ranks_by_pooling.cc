@@ -27,8 +27,8 @@ double score_above(double tail) {
 }
 
 // A normal score's place among the knots.
-struct Place {
-  explicit Place(double z = 0)
+struct RankPlace {
+  explicit RankPlace(double z = 0)
       : knot(std::upper_bound(kScores.begin() + 1, kScores.end() - 1, z) - kScores.begin() - 1),
         share((z - kScores[knot]) / (kScores[knot + 1] - kScores[knot])) {}
 
@@ -44,7 +44,7 @@ struct Curve {
     for (std::size_t k = 0; k < kKnots; ++k) y[k] = block[k][row];
   }
 
-  double at(const Place& place) const { return y[place.knot] + place.share * (y[place.knot + 1] - y[place.knot]); }
+  double at(const RankPlace& place) const { return y[place.knot] + place.share * (y[place.knot + 1] - y[place.knot]); }
 
   double above(double point) const {
     if (point >= y.back() || point <= y.front()) return point >= y.back() ? 0 : 1;
@@ -56,7 +56,7 @@ struct Curve {
 // The trapezoid rule for a normal score. It is as exact wherever it starts, so a random start makes it a fair draw.
 struct ScoreRule {
   struct Node {
-    Place place;
+    RankPlace place;
     double weight;
     double above;
   };
@@ -66,7 +66,7 @@ struct ScoreRule {
     double total = 0;
     for (std::size_t j = 0; j < size; ++j) {
       const double z = 10.8 * ((static_cast<double>(j) + start) / static_cast<double>(size) - 0.5);
-      total += nodes.emplace_back(Node{Place(z), std::exp(-z * z / 2), normal_above(z)}).weight;
+      total += nodes.emplace_back(Node{RankPlace(z), std::exp(-z * z / 2), normal_above(z)}).weight;
     }
     for (Node& node : nodes) node.weight /= total;
   }
@@ -258,7 +258,7 @@ Ranks ranks_by_pooling(const WholeFit& fit, const RankOptions& options) {
   const ScoreRule rule(11, 0.5);
   const double tail = (1 - options.level) / 2;
   const double z = score_above(tail);
-  const std::array places{Place(z), Place(0), Place(-z)};
+  const std::array places{RankPlace(z), RankPlace(0), RankPlace(-z)};
   const auto groups = static_cast<double>(fit.table->states.rows());
 
   Ranks ranks(curves.rows());

@@ -18,7 +18,7 @@ using State = Conjugate::State;
 
 // Condition (5.2): the deviance grows without limit at both ends of the range.
 bool deviance_diverges(const State& state) {
-  const Chart chart(state.maps.range);
+  const RangeMap chart(state.maps.range);
   const BatchFunction deviance = deviance_from(*state.family, chart.at(0));
   return std::ranges::all_of(std::array{-1.0, 1.0}, [&](double direction) {
     const double far = value_at(deviance, chart.at(chart.limit(direction)));
@@ -100,7 +100,7 @@ RiskSplit split_on_one(const State& state, Loss::Kind kind, const Term& law, con
   if (kind != Loss::kDeviance) return {own / divisor(state, kind, law.centre), 1};
   if (state.family->info().curved()) return {own, state.mean_length(law.strength)};
   // The gap is in proportion to the deviance, so any one estimate gives the factor.
-  const double beside = Chart(density.range(), mode, density.peaks()[0].width).at(0.7);
+  const double beside = RangeMap(density.range(), mode, density.peaks()[0].width).at(0.7);
   const BatchFunction deviance = deviance_from(*state.family, beside);
   return {own, (density.mean(deviance) - own) / value_at(deviance, mode)};
 }

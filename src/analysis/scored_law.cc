@@ -12,7 +12,7 @@ namespace {
 // badly.
 class LazyTable {
  public:
-  LazyTable(std::function<Vector(double)> function, Chart chart) : function_(std::move(function)), chart_(chart) {}
+  LazyTable(std::function<Vector(double)> function, RangeMap chart) : function_(std::move(function)), chart_(chart) {}
 
   Vector operator()(double x) {
     const double t = chart_.offset(x);
@@ -60,7 +60,7 @@ class LazyTable {
   }
 
   std::function<Vector(double)> function_;
-  Chart chart_;
+  RangeMap chart_;
   std::map<std::pair<double, int>, Piece> pieces_;
 };
 
@@ -72,7 +72,8 @@ Vector part_of_sum(const ScoredLaw& own, const ScoredLaw& other, double sum, Ind
   const double both = std::hypot(own.peak.width, other.peak.width);
   const Peak shared{own.peak.x + std::pow(own.peak.width / both, 2) * (sum - own.peak.x - other.peak.x),
                     own.peak.width * other.peak.width / both};
-  const Peak middle{Chart(range).at(0), std::isfinite(range.upper - range.lower) ? (range.upper - range.lower) / 4 : 0};
+  const Peak middle{RangeMap(range).at(0),
+                    std::isfinite(range.upper - range.lower) ? (range.upper - range.lower) / 4 : 0};
   const auto log_joint = [&](double x) {
     const double first = own.log_density(x);
     const double second = other.log_density(sum - x);
@@ -112,7 +113,7 @@ ScoredLaw sum_of(const ScoredLaw& first, const ScoredLaw& second) {
     both[0] = std::max(one[0], other[0]) - std::log(std::max(share, 1 - share));
     return both;
   };
-  const auto table = std::make_shared<LazyTable>(given_sum, Chart(range, rough.x, 5 * rough.width));
+  const auto table = std::make_shared<LazyTable>(given_sum, RangeMap(range, rough.x, 5 * rough.width));
   const Function log_density = [table, range](double x) { return range.contains(x) ? (*table)(x)[0] : -kInfinity; };
   return {log_density, [table, parameters](double x) { return Vector((*table)(x).tail(parameters)); }, range,
           climb(in_batches(log_density), range, rough)};

@@ -36,7 +36,7 @@ struct Quadratic {
 // In a Pearson law, Q is in proportion to (mode - x) over the slope of the log density.
 Quadratic quadratic_from_slopes(const Function& log_density, const Density& target) {
   const auto [near, width] = target.peaks()[0];
-  const Chart chart(target.range(), near, 5 * width);
+  const RangeMap chart(target.range(), near, 5 * width);
   const auto slope = [&](double x) { return derivative(log_density, x, 0.3 * std::min(width, chart.stretch(x))); };
   const double mode = chart.at(solve_increasing([&](double t) { return -slope(chart.at(t)); }, 0, 0.1, {-20, 20}));
   const double reach = std::min(width, chart.stretch(mode) / 2);
@@ -69,7 +69,7 @@ std::optional<Adm> fitted(const Function& log_density, const Density& target, co
   const Range range = q.within(target.range());
   const Peak peak = target.peaks()[0];
   if (!range.contains(peak.x) || !(q.at(peak.x) > 0)) return std::nullopt;
-  const Chart chart(range, peak.x, 5 * peak.width);
+  const RangeMap chart(range, peak.x, 5 * peak.width);
   const double unit = std::min(peak.width / chart.stretch(peak.x), 1.0);
   const auto expanded = [&](const Function& function, double t) {
     const Function on_chart = [&](double u) { return function(chart.at(unit * u)); };

@@ -114,7 +114,7 @@ Range outcomes_within(const Arm& arm, const Point& truths) {
   return {arm.outcomes(std::ranges::min(truths)).ppf(1e-12)[0], arm.outcomes(std::ranges::max(truths)).isf(1e-12)[0]};
 }
 
-struct Lines {
+struct PowerLines {
   Point truths;
   Point effects;
   Point chances;
@@ -133,13 +133,13 @@ Array chances_beyond(const Distribution& outcomes, const Point& critical, const 
   return claim.is_above ? outcomes.sf(critical) : outcomes.cdf(critical);
 }
 
-Lines of_one_arm(const Arm& arm, const Point& truths, const Claim& claim) {
+PowerLines of_one_arm(const Arm& arm, const Point& truths, const Claim& claim) {
   Controls zero{Blocks(1, 1)};
   zero.points.at(0, 0) = 0;
   Point critical(1);
   const Range range = outcomes_within(arm, truths);
   find_critical(arm, zero, claim, range, critical);
-  Lines lines;
+  PowerLines lines;
   for (const double truth : truths)
     lines.add(truth, 0, truth, claim, chances_beyond(arm.outcomes(truth), critical, claim)[0]);
   const double margin = 1e-9 * (range.upper - range.lower);
@@ -152,8 +152,8 @@ Lines of_one_arm(const Arm& arm, const Point& truths, const Claim& claim) {
   return lines;
 }
 
-Lines of_two_arms(const Arm& control, const Arm& treated, const Point& truths, const Point& effects,
-                  const Claim& claim) {
+PowerLines of_two_arms(const Arm& control, const Arm& treated, const Point& truths, const Point& effects,
+                       const Claim& claim) {
   const Range allowed = control.family().maps().range;
   std::vector<std::pair<double, double>> cases;
   Point treated_truths;
@@ -178,7 +178,7 @@ Lines of_two_arms(const Arm& control, const Arm& treated, const Point& truths, c
     find_critical(treated, controls_at(control, std::span(outcomes).subspan(begin, end - begin)), claim, treated_range,
                   std::span(critical).subspan(begin, end - begin));
   });
-  Lines lines;
+  PowerLines lines;
   for (const auto& [truth, effect] : cases) {
     const Array weights = control.outcomes(truth).pdf(outcomes);
     const Array chances = chances_beyond(treated.outcomes(truth + effect), critical, claim);
@@ -254,7 +254,7 @@ Answer power(const PowerOptions& options) {
                                           options.treated_size ? std::nullopt : std::optional(claim.threshold))
                            : options.truths;
 
-  Lines lines;
+  PowerLines lines;
   if (options.treated_size) {
     const Model vague = options.treated_prior.empty() ? Model{.components = {vague_beside(whole, family, precision)}}
                                                       : prior_as_model({options.treated_prior}, no_rows.design());

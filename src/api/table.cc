@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "conjugo/error.h"
-#include "core/frame.h"
+#include "core/held_columns.h"
 #include "core/text.h"
 
 namespace conjugo {
@@ -21,7 +21,7 @@ Numbers Table::numbers(std::string_view name) const {
 }
 
 ArrowArrayStream Table::stream(std::size_t batch_rows) const {
-  Frame frame;
+  HeldColumns frame;
   for (const Column& column : columns) frame.add_column(column);
   return frame.stream(batch_rows);
 }

@@ -33,7 +33,9 @@ bool all_inside(const LawDefinition& law, const double* x, std::size_t rows) {
 }
 
 // What a kernel is given in the place of a point that it must not see.
-double stand_in(const LawDefinition& law, Range support) { return law.discrete ? support.lower : Chart(support).at(0); }
+double stand_in(const LawDefinition& law, Range support) {
+  return law.discrete ? support.lower : RangeMap(support).at(0);
+}
 
 // Rows whose results are known without the kernel.
 struct Settled {

@@ -130,7 +130,7 @@ double log_far_tail(const LawDefinition& law, Row row, double x, bool upper) {
   if (law.has_atom && x == support.lower && !upper) return value_at(log_density, x);
   if (!support.contains(x)) return -kInfinity;
   // The density falls nearly exponentially, at the rate that it has at x.
-  const double step = (upper ? 1e-6 : -1e-6) * Chart(support).stretch(x);
+  const double step = (upper ? 1e-6 : -1e-6) * RangeMap(support).stretch(x);
   const double here = value_at(log_density, x);
   const double length = step / (here - value_at(log_density, x + step));
   if (!(std::abs(length) > 1e-9 * std::abs(x))) return here > -kInfinity ? here + std::log(std::abs(length)) : here;

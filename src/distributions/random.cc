@@ -54,7 +54,16 @@ double Random::odds(double a, double b) {
 
 double Random::poisson(double mean) {
   if (!(mean < kNormalCounts)) return std::round(mean * (1 + normal() / std::sqrt(mean)));
-  return mean > 0 ? static_cast<double>(boost::random::poisson_distribution<std::int64_t>(mean)(*this)) : 0;
+  if (mean >= 25) return static_cast<double>(boost::random::poisson_distribution<std::int64_t>(mean)(*this));
+  // By inversion. In Boost's each step waits for a division, and its rejection method is slow to set up.
+  double term = std::exp(-mean);
+  double count = 0;
+  double left = uniform() - term;
+  while (left > 0 && term > 0) {
+    term *= mean / ++count;
+    left -= term;
+  }
+  return term > 0 ? count : poisson(mean);  // rounding left the terms' sum short of the draw
 }
 
 double Random::binomial(double trials, double p) {

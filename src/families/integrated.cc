@@ -116,7 +116,7 @@ class Integrated final : public ScalarFamily {
 
   double link_metric(double link) const {
     const double x = point_at(link);
-    return maps().metric(x) * (info_.link == Link::kLog ? std::pow(Chart(maps().range).stretch(x), 2) : 1);
+    return maps().metric(x) * (info_.link == Link::kLog ? std::pow(RangeMap(maps().range).stretch(x), 2) : 1);
   }
 
   Pair pair_of(const OwnFamily::Map& map, double x) const {
@@ -128,7 +128,7 @@ class Integrated final : public ScalarFamily {
   // The strength at which a law about x is so narrow that the deviance is nearly quadratic over it; 0 if it always is.
   double sharp_strength(double x) const {
     const BatchFunction deviance = deviance_from(*family_, x);
-    const double start = 0.01 * std::min(Chart(maps().range).stretch(x), maps().periodic ? 1 : kInfinity);
+    const double start = 0.01 * std::min(RangeMap(maps().range).stretch(x), maps().periodic ? 1 : kInfinity);
     double near = value_at(deviance, x + (maps().periodic ? 0.01 : start));
     for (int doublings = 1; doublings < 50; ++doublings) {
       const double far = value_at(deviance, x + std::ldexp(maps().periodic ? 0.01 : start, doublings));

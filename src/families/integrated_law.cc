@@ -35,7 +35,7 @@ struct Mixture {
     const double start = heaviest.quantile(aim, upper);
     if (members.size() == 1 || !heaviest.range().contains(start)) return start;
     const double width = heaviest.peaks()[0].width;
-    const Chart chart(heaviest.range(), start, 5 * width);
+    const RangeMap chart(heaviest.range(), start, 5 * width);
     const auto miss = [&](double t) {
       const double log_ratio = std::log(tail(chart.at(t), upper) / aim);
       return std::abs(log_ratio) < 1e-9 ? 0 : upper ? -log_ratio : log_ratio;
@@ -116,7 +116,7 @@ class IntegratedLaw final : public Law {
     const std::size_t width = family_.shape().state;
     Blocks members(2 + width, mixtures.members);
     for (std::size_t j = 0; j < mixtures.members; ++j) {
-      members.at(j, 1) = std::isnan(cell(j, 1)) ? Chart(family_.maps().range).at(0) : cell(j, 1);
+      members.at(j, 1) = std::isnan(cell(j, 1)) ? RangeMap(family_.maps().range).at(0) : cell(j, 1);
       members.at(j, 0) = cell(j, 0) * loss_weight(members.at(j, 1));
     }
     Point total(width);
@@ -143,7 +143,7 @@ class IntegratedLaw final : public Law {
 
   Mixture mixture(Mixtures mixtures, std::size_t row) const {
     Mixture law{collapsed(mixtures, row).first};
-    if (std::isnan(law.centre)) law.centre = Chart(family_.maps().range).at(0);
+    if (std::isnan(law.centre)) law.centre = RangeMap(family_.maps().range).at(0);
     for (std::size_t j = 0; j < mixtures.members; ++j) {
       const In member = mixtures.block.from(Mixtures::kColumns * j);
       law.weights.push_back(member[0][row]);

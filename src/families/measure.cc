@@ -28,7 +28,7 @@ double theta_slope(const Maps& maps, double x) { return maps.metric(x) / (maps.h
 
 // Over the whole range, and not only where the probes lie.
 bool keeps_one_sign(const Maps& maps, double (*function)(const Maps&, double)) {
-  const Chart chart(maps.range);
+  const RangeMap chart(maps.range);
   Point points = probes_of(maps.range);
   for (const double share : {0.03, 0.1, 1.0}) {
     for (const double direction : {-1.0, 1.0}) points.push_back(chart.at(share * chart.limit(direction)));
@@ -41,7 +41,7 @@ bool keeps_one_sign(const Maps& maps, double (*function)(const Maps&, double)) {
 
 // The integral of exp(-strength loss(c, mu)) must not depend on c. The loss is d, over the last of h(c) if `scaled`.
 void require_even_normaliser(const Family& family, const Maps& maps, const Measure& candidate, bool scaled) {
-  const Chart chart(maps.range);
+  const RangeMap chart(maps.range);
   const auto inside = [&](double x, double t) {
     return maps.range.contains(0.5) && maps.range.contains(3) ? x : chart.at(t);
   };
@@ -106,7 +106,7 @@ Measure named_measure(const Family& family, const std::string& name) {
         "condition C.4' does not have"};
   }
   if (!maps.metric) return of_many_coordinates(family, measure);
-  if (measure.is_swapped && !(keeps_one_sign(maps, theta_at) && theta_at(maps, Chart(maps.range).at(0)) > 0))
+  if (measure.is_swapped && !(keeps_one_sign(maps, theta_at) && theta_at(maps, RangeMap(maps.range).at(0)) > 0))
     throw Absent{"the swapped chart needs a theta that is always above 0"};
 
   const Maps chart = measure.is_swapped ? swapped(maps) : maps;
@@ -182,7 +182,7 @@ Measure canonical_candidate(const Maps& maps) {
 }
 
 bool same_measure(const Measure& a, const Measure& b, Range range) {
-  const double middle = Chart(range).at(0);
+  const double middle = RangeMap(range).at(0);
   const double factor = a.log_density(middle) - b.log_density(middle);
   return std::ranges::all_of(probes_of(range), [&](double x) {
     const double gap = a.log_density(x) - b.log_density(x) - factor;
@@ -197,7 +197,7 @@ Density conjugate_density(const Family& family, const Measure& base, double cent
                           std::optional<double> middle) {
   const Maps& maps = family.maps();
   if (strength == 0 || std::isnan(centre)) {
-    centre = Chart(maps.range).at(0);
+    centre = RangeMap(maps.range).at(0);
     strength = 0;
   }
   Range range = maps.range;
@@ -220,7 +220,7 @@ Density conjugate_density(const Family& family, const Measure& base, double cent
 }
 
 Point probes_of(Range range) {
-  const Chart chart(range);
+  const RangeMap chart(range);
   Point points;
   for (int i = -12; i <= 12; ++i) points.push_back(chart.at(i * (chart.is_line() ? 0.2 : 0.35)));
   return points;

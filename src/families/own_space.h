@@ -2,8 +2,8 @@
 #pragma once
 
 #include "conjugo/own_family.h"
-#include "numerics/chart.h"
 #include "numerics/newton.h"
+#include "numerics/range_map.h"
 
 namespace conjugo {
 
@@ -44,7 +44,7 @@ class OwnSpace {
   double stretch(const Vector& x, Index j) const;  // dx / du
 
   OwnFamily definition_;
-  std::vector<Chart> charts_;
+  std::vector<RangeMap> charts_;
   std::vector<bool> periodic_;
 };
 

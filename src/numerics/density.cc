@@ -52,7 +52,7 @@ void Density::centre_on_highest_peak() {
   peaks_.clear();
   marks_.clear();
   if (ranked.empty()) return;
-  chart_ = Chart(range(), ranked[0].second.x, 5 * ranked[0].second.width);
+  chart_ = RangeMap(range(), ranked[0].second.x, 5 * ranked[0].second.width);
   reference_ = height(ranked[0].second.x);
   for (const auto& [log_mass, peak] : ranked) {
     if (log_mass < ranked[0].first - 60) break;

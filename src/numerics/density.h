@@ -3,9 +3,9 @@
 
 #include <array>
 
-#include "numerics/chart.h"
 #include "numerics/peaks.h"
 #include "numerics/quadrature.h"
+#include "numerics/range_map.h"
 
 namespace conjugo {
 
@@ -76,7 +76,7 @@ class Density {
   BatchFunction log_density_;
   std::vector<Peak> peaks_;
   double tolerance_;
-  Chart chart_;
+  RangeMap chart_;
   std::vector<Peak> marks_;  // the peaks on the chart
   double reference_ = 0;
   std::array<Side, 2> sides_;  // below the origin, and above

@@ -6,7 +6,7 @@
 
 #include "core/block.h"
 #include "core/constants.h"
-#include "numerics/chart.h"
+#include "numerics/range_map.h"
 
 namespace conjugo {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t kMostPeaks = 16;
 
 std::vector<double> grid_on(Range range) {
-  const Chart chart(range == Range() ? Range{0} : range);
+  const RangeMap chart(range == Range() ? Range{0} : range);
   std::vector<double> grid;
   for (double t = chart.limit(-1); t < chart.limit(1);) {
     grid.push_back(chart.at(t));
@@ -46,7 +46,7 @@ double value_at(const BatchFunction& function, double x) {
 // Three points whose middle one is the highest, widened until the outer two are clearly lower and then narrowed until
 // they are not.
 Peak climb(const BatchFunction& log_density, Range range, Peak from) {
-  const Chart chart(range, from.x, 10 * from.width);
+  const RangeMap chart(range, from.x, 10 * from.width);
   const Range limits{chart.limit(-1), chart.limit(1)};
   struct Probe {
     double t;
@@ -84,7 +84,7 @@ Peak climb(const BatchFunction& log_density, Range range, Peak from) {
 
 std::vector<Peak> scan_for_peaks(const BatchFunction& log_density, Range range) {
   const std::vector<double> grid = grid_on(range);
-  const Chart chart(range);
+  const RangeMap chart(range);
   std::vector<double> heights(grid.size());
   for (std::size_t first = 0; first < grid.size(); first += kBlockRows) {
     const std::size_t count = std::min(kBlockRows, grid.size() - first);

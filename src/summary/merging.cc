@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/frame.h"
+#include "core/held_columns.h"
 #include "core/text.h"
 #include "summary/accumulator.h"
 
@@ -30,7 +30,7 @@ std::size_t weighted_columns(const Family& family) {
 
 // Calls take(block, its groups' records), and adds the groups that are new.
 void for_records(KeyTable& keys, const Snapshot& snapshot, const std::function<void(std::size_t, double**)>& take) {
-  Frame frame;
+  HeldColumns frame;
   for (std::size_t j = 0; snapshot.is_keyed() && j < snapshot.labels.size(); ++j) frame.add_column(snapshot.labels[j]);
   Owned stream(frame.stream(SIZE_MAX));
   Owned<ArrowSchema> schema;

@@ -6,11 +6,11 @@ namespace conjugo {
 
 // A range as the whole line of t, with t = 0 at an origin inside it. Towards a finite end the distance falls as e^-|t|,
 // and towards an infinite one it grows as e^|t|; so a power of x has exponential tails in t.
-class Chart {
+class RangeMap {
  public:
   // On the whole line, x = origin + scale sinh t. Other ranges have no use for the scale.
-  Chart(Range range, double origin, double scale = 1);
-  explicit Chart(Range range);  // about the middle, or 0, or 1 from the only end
+  RangeMap(Range range, double origin, double scale = 1);
+  explicit RangeMap(Range range);  // about the middle, or 0, or 1 from the only end
 
   double at(double t) const;
   double offset(double x) const;

@@ -15,7 +15,7 @@
 
 namespace conjugo {
 
-class Frame {
+class HeldColumns {
  public:
   // NaN becomes null, and so does `missing`. `owner` keeps the cells alive.
   template <class T>
@@ -26,12 +26,25 @@ class Frame {
         [=](std::size_t first, std::size_t count, Exported<ArrowArray>& data) {
           const std::span<const T> part = cells.subspan(first, count);
           const std::int64_t nulls = missing || may_hold_nan(part) ? std::ranges::count_if(part, is_missing) : 0;
-          data.validity.resize(nulls > 0 ? (count + 7) / 8 : 0);
-          for (std::size_t i = 0; nulls > 0 && i < count; ++i)
-            data.validity[i / 8] |= (is_missing(part[i]) ? 0 : 1) << (i % 8);
+          if (nulls > 0) data.validity = bits_of(count, [&](std::size_t i) { return !is_missing(part[i]); });
           data.owner = owner;
           data.buffers = {data.validity.data(), part.data()};
           return nulls;
+        });
+  }
+
+  // Zero is false, and `missing` is null.
+  template <class T>
+  void add_truths(std::string name, std::span<const T> cells, const std::shared_ptr<const void>& owner,
+                  std::optional<T> missing = std::nullopt) {
+    add(std::move(name), "b", cells.size(),
+        [cells, owner, missing](std::size_t first, std::size_t count, Exported<ArrowArray>& data) {
+          const T* const part = cells.data() + first;
+          const auto values = std::make_shared<Bits>(bits_of(count, [=](std::size_t i) { return part[i] != 0; }));
+          if (missing) data.validity = bits_of(count, [=](std::size_t i) { return part[i] != *missing; });
+          data.owner = values;
+          data.buffers = {data.validity.data(), values->data()};
+          return missing ? -1 : 0;
         });
   }
 

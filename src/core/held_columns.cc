@@ -1,4 +1,4 @@
-#include "core/frame.h"
+#include "core/held_columns.h"
 
 #include <fmt/format.h>
 
@@ -21,7 +21,7 @@ std::int64_t export_texts(const Column& column, std::size_t first, Exported<Arro
 
 }  // namespace
 
-void Frame::add(std::string name, const char* format, std::size_t rows, Fill fill) {
+void HeldColumns::add(std::string name, const char* format, std::size_t rows, Fill fill) {
   if (!fields_.empty() && rows != rows_) {
     throw InputError(fmt::format("column {} has {}, and column {} has {}.", quote(name),
                                  count_of(static_cast<std::int64_t>(rows), "row"), quote(fields_[0].name), rows_));
@@ -30,7 +30,7 @@ void Frame::add(std::string name, const char* format, std::size_t rows, Fill fil
   fields_.push_back({std::move(name), format, std::move(fill)});
 }
 
-void Frame::add_column(const Column& column) {
+void HeldColumns::add_column(const Column& column) {
   const auto add_cells = [&]<class Cells>(const Cells& cells) {
     if constexpr (std::is_same_v<Cells, Texts>) {
       add(column.name, "U", cells.size(),
@@ -44,7 +44,7 @@ void Frame::add_column(const Column& column) {
   std::visit(add_cells, column.cells);
 }
 
-void Frame::add_texts(std::string name, std::size_t rows, Gather gather) {
+void HeldColumns::add_texts(std::string name, std::size_t rows, Gather gather) {
   batch_rows_ = kGatheredRows;
   add(std::move(name), "U", rows,
       [gather = std::move(gather)](std::size_t first, std::size_t count, Exported<ArrowArray>& data) {
@@ -54,17 +54,17 @@ void Frame::add_texts(std::string name, std::size_t rows, Gather gather) {
       });
 }
 
-ArrowArrayStream Frame::stream(std::size_t batch_rows) const {
-  auto copy = std::make_unique<Frame>(*this);
+ArrowArrayStream HeldColumns::stream(std::size_t batch_rows) const {
+  auto copy = std::make_unique<HeldColumns>(*this);
   copy->batch_rows_ = std::clamp<std::size_t>(batch_rows, 1, batch_rows_);
-  return ExportedStream<Frame>::of(std::move(copy));
+  return ExportedStream<HeldColumns>::of(std::move(copy));
 }
 
-ArrowSchema Frame::schema() const {
+ArrowSchema HeldColumns::schema() const {
   return export_schema(fields_.size(), [&](std::size_t j) { return std::pair(fields_[j].name, fields_[j].format); });
 }
 
-ArrowArray Frame::next_batch() {
+ArrowArray HeldColumns::next_batch() {
   const std::size_t count = std::min(batch_rows_, rows_ - next_row_);
   if (count == 0) return {};
   const std::size_t first = std::exchange(next_row_, next_row_ + count);

@@ -1,4 +1,4 @@
-#include "numerics/chart.h"
+#include "numerics/range_map.h"
 
 #include <algorithm>
 #include <cmath>
@@ -16,12 +16,12 @@ double middle_of(Range range) {
 
 }  // namespace
 
-Chart::Chart(Range range, double origin, double scale) : range_(range), origin_(origin), scale_(scale) {}
+RangeMap::RangeMap(Range range, double origin, double scale) : range_(range), origin_(origin), scale_(scale) {}
 
-Chart::Chart(Range range) : Chart(range, middle_of(range)) {}
+RangeMap::RangeMap(Range range) : RangeMap(range, middle_of(range)) {}
 
 // t is the logit of x's place in the range, less the origin's. x is formed from the nearest of the three known points.
-double Chart::at(double t) const {
+double RangeMap::at(double t) const {
   if (is_line()) return origin_ + scale_ * std::sinh(t);
   const double sign = t < 0 ? -1 : 1;
   const double end = t < 0 ? range_.lower : range_.upper;
@@ -34,7 +34,7 @@ double Chart::at(double t) const {
   return origin_ - sign * ahead * std::expm1(-std::abs(t)) / (1 + ahead / behind * left);
 }
 
-double Chart::offset(double x) const {
+double RangeMap::offset(double x) const {
   if (is_line()) return std::asinh((x - origin_) / scale_);
   const auto log_ratio = [&](double end) {
     if (std::isinf(end)) return 0.0;
@@ -44,12 +44,12 @@ double Chart::offset(double x) const {
   return log_ratio(range_.lower) - log_ratio(range_.upper);
 }
 
-double Chart::stretch(double x) const {
+double RangeMap::stretch(double x) const {
   if (is_line()) return scale_ * std::sqrt(1 + (x - origin_) / scale_ * ((x - origin_) / scale_));
   return 1 / (1 / (x - range_.lower) + 1 / (range_.upper - x));
 }
 
-double Chart::limit(double direction) const {
+double RangeMap::limit(double direction) const {
   const double end = direction < 0 ? range_.lower : range_.upper;
   if (is_line()) return direction * std::min(std::asinh(std::max(1e100 / scale_, 1e20)), 340.0);
   if (std::isinf(end)) return direction * std::clamp(std::log(1e100 / stretch(origin_)), 40.0, 600.0);
