@@ -47,7 +47,8 @@ target_include_directories(conjugo_internal INTERFACE ${PROJECT_BINARY_DIR}/embe
 file(GLOB light_sources CONFIGURE_DEPENDS src/verbs/*.cc src/bridge/*_functions.cc src/bridge/json.cc src/bridge/host.cc
   src/cluster/driver.cc src/cluster/wire.cc src/report/*.cc src/api/*_quer*.cc src/api/stored_summary.cc src/api/merge.cc
   src/api/power.cc src/api/borrow.cc src/api/predict.cc src/api/diagnostics.cc src/api/model.cc src/api/prior.cc
-  src/api/check.cc src/api/extensions.cc src/api/account.cc src/api/choices.cc src/analysis/conformance.cc
+  src/api/check.cc src/api/extensions.cc src/api/model_fit.cc src/api/account.cc src/api/choices.cc
+  src/analysis/conformance.cc
   src/families/own_conditions.cc src/families/own_definition.cc)
 
 # One folder per layer. Each includes only those before it. A layer is compiled as one file, which halves a first build;

@@ -9,7 +9,7 @@
 #include "api/account.h"
 #include "api/choices.h"
 #include "api/columns.h"
-#include "api/extensions.h"
+#include "api/model_fit.h"
 #include "api/prior.h"
 #include "api/results.h"
 #include "api/state.h"

@@ -8,7 +8,7 @@
 #include "api/account.h"
 #include "api/columns.h"
 #include "api/decision_columns.h"
-#include "api/extensions.h"
+#include "api/model_fit.h"
 #include "api/state.h"
 #include "api/update.h"
 #include "core/text.h"

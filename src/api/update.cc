@@ -12,7 +12,7 @@
 #include "api/columns.h"
 #include "api/decision_columns.h"
 #include "api/diagnostics.h"
-#include "api/extensions.h"
+#include "api/model_fit.h"
 #include "api/state.h"
 #include "core/parallel.h"
 #include "core/text.h"
