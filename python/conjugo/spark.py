@@ -37,8 +37,6 @@ _MOST_SHARDS = 2048
 _BATCH_ROWS = 65536
 _PART = pa.schema({"key": pa.int64(), "source": pa.int32(), "part": pa.binary(), "error": pa.string()})
 _JOINED = pa.schema({"numbers": pa.binary(), "labels": pa.binary(), "source": pa.int32(), "error": pa.string()})
-# With no offset, the hour that repeats in autumn would merge two labels.
-_INSTANT = "yyyy-MM-dd HH:mm:ss.SSSSSSXXXXX"
 
 
 class _Refusal(NamedTuple):
@@ -163,6 +161,13 @@ def _places(count: int) -> list[str]:
     return [f"_{j}" for j in range(count)]
 
 
+def _in_utc(instant: Column) -> Column:
+    """Local text would merge the hour that repeats in autumn, and a pattern depends on the session's parser policy."""
+    since = functions.unix_micros(instant) * functions.expr("INTERVAL '0.000001' SECOND")
+    clock = functions.expr("TIMESTAMP_NTZ '1970-01-01 00:00:00'") + since
+    return functions.concat(clock.cast("string"), functions.lit("Z"))
+
+
 def _readable(column: Column, field: types.StructField, is_label: bool) -> Column:
     """As booleans, numbers or text, which are all that the library reads."""
     kind = field.dataType
@@ -175,7 +180,7 @@ def _readable(column: Column, field: types.StructField, is_label: bool) -> Colum
     if isinstance(kind, types.DecimalType):
         return column.cast("string" if is_label else "double")
     if isinstance(kind, types.TimestampType):
-        return functions.date_format(column, _INSTANT)
+        return _in_utc(column)
     if isinstance(kind, types.BinaryType) and is_label:
         return functions.hex(column)
     return column if isinstance(kind, types.NumericType | types.BooleanType) else column.cast("string")

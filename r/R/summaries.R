@@ -116,13 +116,18 @@ read_apart <- function(reader, path) {
   saveRDS(list(reader = reader, path = path, libraries = .libPaths(), answer = files[[2]]), files[[1]])
   program <- paste(
     "job <- readRDS(commandArgs(TRUE)); .libPaths(job$libraries);",
-    "saveRDS(tryCatch(job$reader(job$path), error = identity), job$answer, compress = FALSE)"
+    "saveRDS(tryCatch(job$reader(job$path), error = identity, interrupt = identity), job$answer, compress = FALSE)"
   )
   arguments <- c("--vanilla", "--default-packages=NULL", "-e", shQuote(program), shQuote(files[[1]]))
   status <- system2(file.path(R.home("bin"), "Rscript"), arguments, stdout = FALSE, stderr = FALSE, env = "R_TESTS=")
   if (status != 0) stop("its reader stopped with status ", status)
   answer <- readRDS(files[[2]])
   if (inherits(answer, "error")) stop(answer)
+  # While R waits, Ctrl-C reaches only the other process.
+  if (inherits(answer, "interrupt")) {
+    signalCondition(answer)
+    invokeRestart("abort")
+  }
   answer
 }
 

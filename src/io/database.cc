@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <exception>
 
 #include "conjugo/error.h"
 #include "core/arrow_export.h"
@@ -135,6 +136,12 @@ std::string enclosed(std::string_view text, char mark) {
 Database::Database(int threads)
     : database_(owning<&Duckdb::close>(open_database(threads))),
       connection_(owning<&Duckdb::disconnect>(connect_to(database_.get()))) {}
+
+// A statement first waits for the threads of any stream that was left unread. Disconnecting does so too, but not while
+// an exception is in flight: then it frees what they still use.
+Database::~Database() {
+  if (std::uncaught_exceptions() > 0) duckdb().query(connection_.get(), "SELECT 1", nullptr);
+}
 
 void Database::execute(const std::string& sql) {
   Result result(failed_);

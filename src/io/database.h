@@ -15,6 +15,9 @@ namespace conjugo {
 class Database {
  public:
   explicit Database(int threads);
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  ~Database();
 
   void execute(const std::string& sql);
 

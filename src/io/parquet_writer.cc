@@ -20,9 +20,9 @@ void write_parquet(const Table& table, const Descriptor& file, int threads, cons
         "uncompressed{})",
         file.path(), metadata.empty() ? "" : fmt::format(", KV_METADATA {{conjugo: {}}}", sql_text(metadata))));
   } catch (const InputError& error) {
-    // No fault of the input. DuckDB's message ends with the system's, after a name of the file that the user never saw.
+    // No fault of the input. DuckDB's message holds the system's, with a name of the file that the user never saw.
     for (const int code : {ENOSPC, EDQUOT, EFBIG, EIO, EPIPE}) {
-      if (std::string_view(error.what()).ends_with(std::generic_category().message(code)))
+      if (std::string_view(error.what()).contains(std::generic_category().message(code)))
         throw std::system_error(code, std::generic_category(), "cannot write");
     }
     throw std::runtime_error(fmt::format("cannot write: {}", error.what()));

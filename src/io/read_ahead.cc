@@ -1,6 +1,7 @@
 #include "io/read_ahead.h"
 
 #include <array>
+#include <cerrno>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -27,7 +28,11 @@ class ReadAhead {
   const char* get_last_error() { return source_.get_last_error(&source_); }
 
   int get_next(ArrowArray* out) {
-    if (!fetcher_.joinable()) fetcher_ = std::jthread([this](const std::stop_token& stop) { fetch(stop); });
+    try {
+      if (!fetcher_.joinable()) fetcher_ = std::jthread([this](const std::stop_token& stop) { fetch(stop); });
+    } catch (const std::system_error&) {
+      return ENOMEM;  // for the thread's stack
+    }
     std::unique_lock lock(guard_);
     changed_.wait(lock, [&] { return queued() > 0; });
     const Fetched fetched = queue_[taken_ % kMostQueued];

@@ -112,9 +112,9 @@ def many(tmp_path_factory):
     return path
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-@pytest.mark.parametrize("megabytes", [150, 250])
+@pytest.mark.parametrize("command, megabytes", [("native", 80), ("native", 150), ("python", 120), ("python", 250)])
 def test_running_out_of_memory(many, command, megabytes):
+    """It runs out while DuckDB's threads are still reading."""
     arguments = ["fit", many, *COUNTS[:4], "--threads", "2", "-o", "out.parquet", "--model", "model.json"]
     done = subprocess.run(
         [*COMMANDS[command], *arguments], capture_output=True, timeout=60, preexec_fn=partial(cap, megabytes)

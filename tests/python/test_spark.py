@@ -69,7 +69,7 @@ def typed_labels_and_a_familys_file(session):
     session.conf.set("spark.sql.session.timeZone", "Europe/London")
     session.conf.set("spark.sql.legacy.timeParserPolicy", "LEGACY")
     session.conf.set("spark.sql.execution.arrow.useLargeVarTypes", "true")
-    repeated_hour = [datetime.datetime(2024, 10, 27, hour, 30, tzinfo=datetime.UTC) for hour in (0, 1)]
+    repeated_hour = [datetime.datetime(2024, 10, 27, hour, 30, 0, 123457, tzinfo=datetime.UTC) for hour in (0, 1)]
     labels = (2**62 + 1, 0.1, True, datetime.date(2024, 2, 29), Decimal("1.50"), b"\xff\x00", "é")
     rows = [(*labels, repeated_hour[0], 1.0), (*labels, repeated_hour[1], 2.0), (*[None] * 8, 4.0)]
     schema = "a long, b float, c boolean, d date, e decimal(5,2), f binary, raw string, h timestamp, x double"
@@ -79,6 +79,7 @@ def typed_labels_and_a_familys_file(session):
     found = groups.select(*groups.columns[:8], "raw").toDF(*frame.columns)
     assert found.dtypes == frame.dtypes
     assert sorted(found.collect(), key=lambda row: row.x) == frame.collect()
+    session.conf.unset("spark.sql.legacy.timeParserPolicy")
     session.conf.unset("spark.sql.execution.arrow.useLargeVarTypes")
 
 

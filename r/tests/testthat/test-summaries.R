@@ -101,3 +101,11 @@ test_that("a file that crashes the Parquet reader is an error", {
   writeBin(bytes, path)
   expect_error(read_summary(path), "damaged")
 })
+
+test_that("Ctrl-C in the Parquet reader is an interrupt", {
+  interrupted <- function(path) {
+    tools::pskill(Sys.getpid(), tools::SIGINT)
+    Sys.sleep(5)
+  }
+  expect_equal(tryCatch(read_apart(interrupted, ""), interrupt = \(e) "stopped"), "stopped")
+})
