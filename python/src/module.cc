@@ -36,7 +36,7 @@ nb::object parquet(const nb::bytes& duckdb) {
 }
 
 // A message may quote a damaged file, whose bytes need not be UTF-8.
-nb::object decoded(std::string_view message) {
+nb::object decoded(const std::string& message) {
   return nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "backslashreplace"));
 }
 

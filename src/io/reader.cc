@@ -127,8 +127,8 @@ struct TypedFile {
       selected.push_back(fmt::format("CAST({} AS {}) AS {}", sql_name(names[place]), type, sql_name(name)));
       as_text.push_back(sql_name(names[place]) + ": 'VARCHAR'");
     }
-    const std::string sql = fmt::format("SELECT {} FROM {}{})", fmt::join(selected, ", "), source,
-                                        parquet ? "" : fmt::format(", columns = {{{}}}", fmt::join(as_text, ", ")));
+    std::string sql = fmt::format("SELECT {} FROM {}{})", fmt::join(selected, ", "), source,
+                                  parquet ? "" : fmt::format(", columns = {{{}}}", fmt::join(as_text, ", ")));
     if (!list) return sql;
     return fmt::format("{0} WHERE CASE WHEN len({1}) <> {2} THEN error({3} || len({1}) || '.') ELSE true END", sql,
                        elements, values.size(),

@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 #include <filesystem>
 #include <memory>
 #include <vector>
@@ -15,6 +17,7 @@ namespace conjugo {
 namespace {
 
 constexpr std::size_t kChunk = std::size_t{1} << 20;
+constexpr std::int64_t kSurveyed = 1 << 16;  // so much stays in the cache for each look
 
 std::string marked_encoding(const InputFile& input) {
   const std::string start = input.file.bytes_at(0, 4);
@@ -33,28 +36,37 @@ std::string_view with_line_feeds(std::span<char> text, bool& after_return) {
   return {text.data(), kept};
 }
 
+// The text has kSurveyed bytes, and one on each side.
 bool has_false_number(std::string_view text) {
   if (!std::ranges::any_of(std::string_view("_+\v\f"), [&](char byte) { return text.contains(byte); })) return false;
-  const auto is_digit = [](char byte) { return static_cast<unsigned char>(byte - '0') < 10; };
-  unsigned char found = 0;  // with no branch, so that the loop runs on vectors
-  for (std::size_t i = 1; i + 1 < text.size(); ++i) {
-    found |= ((text[i] == '_') & is_digit(text[i - 1]) & is_digit(text[i + 1])) |
-             ((text[i] == '+') & (text[i + 1] == '-')) | (text[i] == '\v') | (text[i] == '\f');
+  using Bytes = unsigned char __attribute__((vector_size(16)));
+  const auto bytes_at = [&](std::size_t i) {
+    Bytes bytes;
+    std::memcpy(&bytes, text.data() + i, sizeof bytes);
+    return bytes;
+  };
+  Bytes found{};
+  for (std::size_t i = 0; i < kSurveyed; i += sizeof(Bytes)) {
+    const Bytes before = bytes_at(i);
+    const Bytes own = bytes_at(i + 1);
+    const Bytes after = bytes_at(i + 2);
+    found |= (own == '_' && before - '0' < 10 && after - '0' < 10) || (own == '+' && after == '-') || own == '\v' ||
+             own == '\f';
   }
-  return found != 0;
+  return std::bit_cast<__uint128_t>(found) != 0;
 }
 
 }  // namespace
 
 bool survey_text(const InputFile& input) {
   constexpr std::size_t kLongestLine = std::size_t{1} << 21;
-  constexpr std::int64_t kPiece = 1 << 16;  // it stays in the cache for each look
   bool found = false;
   std::int64_t line_start = 0;
-  for (std::int64_t done = 0; done < input.bytes; done += kPiece) {
-    const std::string overlapping = input.file.bytes_at(done, kPiece + 2);
+  for (std::int64_t done = 0; done < input.bytes; done += kSurveyed) {
+    std::string overlapping = input.file.bytes_at(done, kSurveyed + 2);
+    overlapping.resize(kSurveyed + 2, '\n');
     found = found || has_false_number(overlapping);
-    const std::string_view piece = std::string_view(overlapping).substr(0, kPiece);
+    const std::string_view piece = std::string_view(overlapping).substr(0, kSurveyed);
     const std::size_t first_end = std::min(piece.find_first_of("\r\n"), piece.size());
     if (done - line_start + first_end > kLongestLine)
       throw InputError(fmt::format("a line is longer than the limit of 2 MB. It starts {}.",

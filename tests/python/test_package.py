@@ -99,6 +99,20 @@ except KeyboardInterrupt:
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=30).stdout == b"0.5\n"
 
 
+def test_ctrl_c_while_a_batch_is_made_is_no_value_error():
+    """The signal comes while the columns are searched for NaN, behind Arrow's C interface."""
+    program = """
+import conjugo, numpy, signal
+rows = dict.fromkeys("yew", numpy.zeros(100_000_000))
+conjugo.summarize({"y": [1]}, family="poisson", value="y")
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+signal.setitimer(signal.ITIMER_REAL, 0.02)
+conjugo.summarize(rows, family="poisson", value="y", exposure="e", weight="w", threads=1)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=30)
+    assert done.stderr.splitlines()[-1] == b"KeyboardInterrupt"
+
+
 def test_threads_may_fit_at_once():
     rows = {"y": np.random.default_rng(1).poisson(3, 20_000), "g": [str(i % 9000) for i in range(20_000)]}
     found = []
