@@ -12,6 +12,7 @@
 #include "laws/marching-inl.h"
 #include "laws/quantile-inl.h"
 #include "special/dispatch.h"
+#include "special/scalar.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace conjugo::HWY_NAMESPACE {
@@ -67,7 +68,7 @@ struct RadialDensity {
 
   // The log of exp(-concentration deviance) times the volume, at the mode.
   Real log_peak() const {
-    const double log_area = power * std::log(4 * kPi) - std::lgamma(power);
+    const double log_area = power * std::log(4 * kPi) - log_gamma(power);
     return log_area + power * log(mode) + rest_power * log1p(-sign() * mode) - 2 * concentration * mode;
   }
 
