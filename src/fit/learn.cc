@@ -1,5 +1,7 @@
 #include "fit/learn.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "conjugo/error.h"
@@ -29,7 +31,19 @@ Learned without_direction(const Problem& problem) {
           .plug_in = true};
 }
 
+// Where the variance grows as the mean squared, the likelihood falls only as the centre to the power -total size.
+// The gamma family, which can estimate its precision, averages the reciprocal and so is spared.
+void require_a_mean(const Problem& problem) {
+  const Family& family = *problem.frame.family;
+  if (family.info().variance_bend <= 0 || family.can_estimate_precision() || problem.survey.total_size > 1) return;
+  throw InputError(fmt::format(
+      "the rows' precisions add up to {:.3g}. The {} family needs more than 1, or its posteriors have no mean. With so "
+      "little data, give a prior to update.",
+      problem.survey.total_size, family.info().name));
+}
+
 Learned by_method(const Problem& problem, Method method, Status status) {
+  if (method == Method::kBayes || method == Method::kAdm) require_a_mean(problem);
   if (method == Method::kBayes) return learn_bayes(problem);
   if (method == Method::kAdm && problem.frame.family->vector() != nullptr) {
     throw InputError("--method adm is for families with one coordinate. Use the default, --method bayes.");

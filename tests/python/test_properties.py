@@ -174,16 +174,18 @@ AWKWARD = {
     "uneven weights": lambda table, random: weighted(table, 10 ** random.uniform(-8, 8, len(table))),
     "a group of no weight": lambda table, random: weighted(table, (pl.col("g") != "site 0").cast(pl.Float64)),
 }
-UNSOLVED = {("ghs", "faint rows"): "the ends lie beyond 1e100, where the search for them fails"}
+NO_MEAN = {("ghs", "faint rows"), ("negative-binomial", "faint rows")}
 
 
 @pytest.mark.parametrize("case", AWKWARD)
 @every_family
 def test_results_are_numbers_and_intervals_nest(family, case):
-    if (family, case) in UNSOLVED:
-        pytest.xfail(UNSOLVED[family, case])
     table, options = with_known_precision(family, 8)
     table, changes = AWKWARD[case](table, np.random.default_rng(2))
+    if (family, case) in NO_MEAN:
+        with pytest.raises(ValueError, match="needs more than 1, or its posteriors have no mean"):
+            fitted(table, options, **changes)
+        return
     fits = [fitted(table, options, level=level, **changes) for level in (0.01, 0.5, 0.95, 0.9999)]
     assert not np.isnan([results(one) for one in fits]).any()
     if "radius" in fits[0].columns:

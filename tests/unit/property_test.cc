@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 #include <random>
 
 #include "conjugo/conjugo.h"
@@ -96,7 +97,10 @@ TEST_P(WildTables, GetSoundAnswers) {
       try {
         check_sound(table, method);
       } catch (const InputError& error) {
-        EXPECT_TRUE(std::string_view(error.what()).starts_with("--method adm finds no mode")) << error.what();
+        const std::string_view message = error.what();
+        const bool has_no_mean = std::reduce(table.precision.begin(), table.precision.end()) <= 1;
+        EXPECT_TRUE(message.starts_with("--method adm finds no mode") || (has_no_mean && message.contains("no mean")))
+            << message;
       }
     }
   }
