@@ -9,6 +9,7 @@
 
 #include "cli/command.h"
 #include "core/output_file.h"
+#include "core/parallel.h"
 #include "core/text.h"
 #include "io/duckdb.h"
 #include "io/workbook.h"
@@ -83,7 +84,8 @@ int run(std::vector<std::string> arguments) {
     command.footer(std::string(verb.examples));
     for (const Flag& flag : verb.flags) add_flag(command, flag);
     add_file_flags(command, verb, files);
-    command.callback([&] { status = run_on_files(verb, files); });
+    command.callback(
+        [&] { with_threads(std::max(verb.results.threads, 0), [&] { status = run_on_files(verb, files); }); });
   }
   app.footer(std::string(verbs.front().examples));
   if (!arguments.empty() && !arguments[0].starts_with('-')) verb_named(arguments[0]);

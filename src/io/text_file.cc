@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "conjugo/error.h"
+#include "core/parallel.h"
 #include "core/text.h"
 
 namespace conjugo {
@@ -60,20 +61,29 @@ bool has_false_number(std::string_view text) {
 
 bool survey_text(const InputFile& input) {
   constexpr std::size_t kLongestLine = std::size_t{1} << 21;
-  bool found = false;
-  std::int64_t line_start = 0;
-  for (std::int64_t done = 0; done < input.bytes; done += kSurveyed) {
-    std::string overlapping = input.file.bytes_at(done, kSurveyed + 2);
-    overlapping.resize(kSurveyed + 2, '\n');
-    found = found || has_false_number(overlapping);
-    const std::string_view piece = std::string_view(overlapping).substr(0, kSurveyed);
-    const std::size_t first_end = std::min(piece.find_first_of("\r\n"), piece.size());
-    if (done - line_start + first_end > kLongestLine)
+  struct Piece {
+    bool has_false_number;
+    std::size_t first_end;  // of a line, or of the piece
+    std::size_t last_end;
+  };
+  std::vector<Piece> pieces((input.bytes + kSurveyed - 1) / kSurveyed);
+  for_chunks(pieces.size(), 64, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      std::string overlapping = input.file.bytes_at(static_cast<off_t>(i) * kSurveyed, kSurveyed + 2);
+      overlapping.resize(kSurveyed + 2, '\n');
+      const std::string_view text = std::string_view(overlapping).substr(0, kSurveyed);
+      pieces[i] = {has_false_number(overlapping), std::min(text.find_first_of("\r\n"), text.size()),
+                   text.find_last_of("\r\n")};
+    }
+  });
+  std::size_t line_start = 0;
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    if (i * kSurveyed + pieces[i].first_end - line_start > kLongestLine)
       throw InputError(fmt::format("a line is longer than the limit of 2 MB. It starts {}.",
-                                   quote(input.file.bytes_at(line_start, 100))));
-    if (first_end < piece.size()) line_start = done + static_cast<std::int64_t>(piece.find_last_of("\r\n")) + 1;
+                                   quote(input.file.bytes_at(static_cast<off_t>(line_start), 100))));
+    if (pieces[i].last_end != std::string_view::npos) line_start = i * kSurveyed + pieces[i].last_end + 1;
   }
-  return found;
+  return std::ranges::any_of(pieces, &Piece::has_false_number);
 }
 
 Descriptor scratch_file(std::int64_t bytes) {
