@@ -5,6 +5,10 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOSTRIP src/module.cc src/values.cc)
 target_link_libraries(_core PRIVATE conjugo_command conjugo_internal)
+# GCC 16's C++ library is newer than any that a wheel may expect, or than the one that Python has loaded already.
+if(SKBUILD)
+  target_link_options(_core PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
+endif()
 install(TARGETS _core LIBRARY DESTINATION conjugo COMPONENT python EXCLUDE_FROM_ALL)
 
 # The build folder holds an importable package, whose Python files are links to the sources.
