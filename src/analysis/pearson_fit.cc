@@ -140,8 +140,10 @@ FittedPearson fit_pearson_system(const Array& x) {
   const double least_shape = law.law == Standard::kBeta ? std::min(law.first, law.second)
                              : law.law == Standard::kGamma || law.law == Standard::kOdds ? law.first
                                                                                          : kInfinity;
-  using Types = std::vector<std::string>;
-  for (const std::string& type : least_shape < 2.5 ? Types{"III", "I", "VI"} : top[3] > 0.45 ? Types{"VII"} : Types()) {
+  std::vector<std::string> types;
+  if (top[3] > 0.45) types = {"VII"};
+  if (least_shape < 2.5) types = {"III", "I", "VI"};
+  for (const std::string& type : types) {
     FittedPearson other = fit_type(law_named("Pearson" + type), sample);
     if (other.log_likelihood > best.log_likelihood + 1e-6) best = std::move(other);
   }
