@@ -29,10 +29,10 @@ struct Candidate {
   Prior prior() const { return frame.prior_at(peak.x); }
 };
 
-Candidate climb(const Frame& frame, const Groups& groups, const Prior& from) {
+Candidate climb(const Frame& frame, const Groups& groups, const Prior& from, std::optional<double> wanted = {}) {
   const Objective posterior = with_hyperprior(frame, marginal_likelihood(frame, groups));
-  // Components overlap, which leaves long ridges. What remains to gain along one is nothing to each of many groups.
-  const double tolerance = std::max(0.02, 1e-5 * static_cast<double>(groups.terms()));
+  // Components overlap, which leaves long ridges. What remains to gain along one seldom changes the choice of peak.
+  const double tolerance = wanted.value_or(std::max(0.02, 1e-5 * static_cast<double>(groups.terms())));
   Candidate found{frame, maximise(posterior, posterior(frame.coordinates_of(from)), frame.newton(0, tolerance))};
   if (found.peak.is_finite() && frame.contains(found.peak.x, 20) && std::isfinite(log_information(found.peak, 0)))
     found.likelihood = found.peak.value - hyperprior(frame, found.peak.x).value;
@@ -181,6 +181,12 @@ class Search {
         mixture_gain_ = last.likelihood - single;
       }
       if (!wanted && !(net > -cost / 2)) break;
+    }
+    // A path along a ridge magnifies rounding. Only at the peak itself does the rows' order leave no trace.
+    if (chosen_.frame.structure.components == 1) return;
+    if (Candidate peak = climb(chosen_.frame, groups_, chosen_.prior(), 1e-8); std::isfinite(peak.likelihood)) {
+      mixture_gain_ = peak.likelihood - single;
+      chosen_ = std::move(peak);
     }
   }
 

@@ -66,24 +66,32 @@ bool survey_text(const InputFile& input) {
     std::size_t first_end;  // of a line, or of the piece
     std::size_t last_end;
   };
-  std::vector<Piece> pieces((input.bytes + kSurveyed - 1) / kSurveyed);
-  for_chunks(pieces.size(), 64, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) {
-      std::string overlapping = input.file.bytes_at(static_cast<off_t>(i) * kSurveyed, kSurveyed + 2);
-      overlapping.resize(kSurveyed + 2, '\n');
-      const std::string_view text = std::string_view(overlapping).substr(0, kSurveyed);
-      pieces[i] = {has_false_number(overlapping), std::min(text.find_first_of("\r\n"), text.size()),
-                   text.find_last_of("\r\n")};
-    }
-  });
+  const auto count = static_cast<std::size_t>((input.bytes + kSurveyed - 1) / kSurveyed);
+  bool found = false;
   std::size_t line_start = 0;
-  for (std::size_t i = 0; i < pieces.size(); ++i) {
-    if (i * kSurveyed + pieces[i].first_end - line_start > kLongestLine)
-      throw InputError(fmt::format("a line is longer than the limit of 2 MB. It starts {}.",
-                                   quote(input.file.bytes_at(static_cast<off_t>(line_start), 100))));
-    if (pieces[i].last_end != std::string_view::npos) line_start = i * kSurveyed + pieces[i].last_end + 1;
+  // A few hundred pieces at a time, so that a line with no end is refused early.
+  std::array<Piece, 256> pieces;
+  for (std::size_t first = 0; first < count; first += pieces.size()) {
+    const std::size_t size = std::min(pieces.size(), count - first);
+    for_chunks(size, 16, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) {
+        std::string overlapping = input.file.bytes_at(static_cast<off_t>(first + i) * kSurveyed, kSurveyed + 2);
+        overlapping.resize(kSurveyed + 2, '\n');
+        const std::string_view text = std::string_view(overlapping).substr(0, kSurveyed);
+        pieces[i] = {has_false_number(overlapping), std::min(text.find_first_of("\r\n"), text.size()),
+                     text.find_last_of("\r\n")};
+      }
+    });
+    for (std::size_t i = 0; i < size; ++i) {
+      const std::size_t start = (first + i) * kSurveyed;
+      if (start + pieces[i].first_end - line_start > kLongestLine)
+        throw InputError(fmt::format("a line is longer than the limit of 2 MB. It starts {}.",
+                                     quote(input.file.bytes_at(static_cast<off_t>(line_start), 100))));
+      if (pieces[i].last_end != std::string_view::npos) line_start = start + pieces[i].last_end + 1;
+      found = found || pieces[i].has_false_number;
+    }
   }
-  return std::ranges::any_of(pieces, &Piece::has_false_number);
+  return found;
 }
 
 Descriptor scratch_file(std::int64_t bytes) {
