@@ -38,7 +38,7 @@ struct Conjugate::State {
 
   // Throws InputError unless the point is in the range, or on its edge.
   void check(const Point& point) const;
-  const Point& checked(const Point& point) const {
+  Point checked(Point point) const {
     check(point);
     return point;
   }

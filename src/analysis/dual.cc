@@ -160,8 +160,9 @@ GlmIdentity Conjugate::glm_identity(const std::vector<Term>& data, const std::ve
         mapped.fill(Point(maps.dimension + 1));
         for (std::size_t i = begin; i < end; ++i) {
           const auto& [y, precision] = data[i];
-          if (!state_->is_interior(state_->checked(fitted[i])) || !state_->is_interior(state_->checked(other[i])) ||
-              !(precision >= 0))
+          state_->check(fitted[i]);
+          state_->check(other[i]);
+          if (!state_->is_interior(fitted[i]) || !state_->is_interior(other[i]) || !(precision >= 0))
             throw InputError(fmt::format(
                 "row {}: a mean must be strictly inside the family's range, and a precision at least 0.", i + 1));
           part[0] += precision * deviance(y, other[i]);

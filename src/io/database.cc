@@ -62,7 +62,7 @@ struct Result {
   explicit Result(std::shared_ptr<std::atomic<bool>> flag) : failed(std::move(flag)) { *failed = false; }
   Result(const Result&) = delete;
   Result& operator=(const Result&) = delete;
-  ~Result() { duckdb().destroy_result(&raw); }
+  ~Result() { duckdb().destroy_result(&raw); }  // NOLINT(bugprone-exception-escape): DuckDB is loaded by now
 
   void check() {
     const char* const error = duckdb().result_error(&raw);
@@ -139,7 +139,7 @@ Database::Database(int threads)
 
 // A statement first waits for the threads of any stream that was left unread. Disconnecting does so too, but not while
 // an exception is in flight: then it frees what they still use.
-Database::~Database() {
+Database::~Database() {  // NOLINT(bugprone-exception-escape): DuckDB is loaded by now
   if (std::uncaught_exceptions() > 0) duckdb().query(connection_.get(), "SELECT 1", nullptr);
 }
 
