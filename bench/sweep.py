@@ -66,7 +66,9 @@ def time_job(job: Job, table: Table, interfaces: list[str], folder: Path) -> dic
         source, result = folder / "rows.parquet", folder / "result.parquet"
         frame.write_parquet(source)
         result.unlink(missing_ok=True)
-        command = ["conjugo", job.verb, *([str(source)] if table else []), *flags_of(job.options), "-o", str(result)]
+        flags = dict(job.options)
+        operands = [*([flags.pop("law")] if job.verb == "law" else []), *([str(source)] if table else [])]
+        command = ["conjugo", job.verb, *operands, *flags_of(flags), "-o", str(result)]
 
         def run() -> None:
             done = subprocess.run(command, capture_output=True, text=True)
