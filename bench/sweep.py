@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import subprocess
 import timeit
+from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -49,12 +50,15 @@ def baseline_of(job: Job, table: Table) -> Callable[[], object]:
     return partial(fit, table["x"].astype(int), table[size], level, not {"weight", "covariates"} & set(job.options))
 
 
-def time_job(job: Job, table: Table, interfaces: list[str], folder: Path) -> dict[str, float]:
+def time_job(job: Job, table: Table, interfaces: list[str], folder: Path) -> tuple[dict[str, float], bool]:
+    """The seconds through each interface, and whether a fit chose a mixture."""
     frame = pl.DataFrame({name: cells.tolist() if cells.dtype == object else cells for name, cells in table.items()})
     verb = getattr(conjugo, job.verb.replace("-", "_"))
-    seconds = {"Python": least(partial(verb, *([frame] if table else []), **job.options))}
+    last: deque[Any] = deque(maxlen=1)
+    seconds = {"Python": least(lambda: last.append(verb(*([frame] if table else []), **job.options)))}
+    is_mixture = len(getattr(last.pop(), "model", {}).get("components", [])) > 1 and job.verb != "borrow"
     if interfaces == ["Python"]:
-        return seconds
+        return seconds, is_mixture
     files = [name + (".txt" if cells.dtype == object else "") for name, cells in table.items()]
     for file, cells in zip(files, table.values(), strict=True):
         (folder / file).write_bytes("\n".join([*cells, ""]).encode() if cells.dtype == object else cells.tobytes())
@@ -77,7 +81,7 @@ def time_job(job: Job, table: Table, interfaces: list[str], folder: Path) -> dic
             result.unlink()
 
         seconds["Command"] = least(run)
-    return seconds
+    return seconds, is_mixture
 
 
 def figure(number: float) -> str:
@@ -93,12 +97,12 @@ def rows(folder: Path, interface: str, names: list[str]) -> Iterator[str]:
         cells, ratio = [], np.inf
         for size in (size for size in SIZES if size <= job.most):
             table = job.table(np.random.default_rng(size), size) if job.table else {}
-            seconds = time_job(job, table, interfaces, folder)
+            seconds, is_mixture = time_job(job, table, interfaces, folder)
             python[job.name, size] = seconds["Python"]
             peer = least(baseline_of(job, table)) if job.peer == "baseline" else python.get((job.peer, size))
             ratio = peer / seconds["Python"] if peer else np.inf
             times = " / ".join(figure(1e3 * seconds[name]) for name in interfaces)
-            cells.append(times + (f" ({figure(ratio)}x)" if peer else ""))
+            cells.append(times + (f" ({figure(ratio)}x)" if peer else "") + " m" * is_mixture)
         cells += [""] * (len(SIZES) - len(cells))
         lines.append((ratio, f"| {job.name} | {job.peer} | {' | '.join(cells)} |"))
     yield from (line for _, line in sorted(lines))

@@ -12,8 +12,10 @@ namespace {
 // The slopes are differenced, so the centre must be far closer than the value alone would need.
 CentreStep settle(const VectorFamily& family, const Groups& groups, Prior& prior, bool integrate) {
   constexpr int kMostSteps = 300;
+  // The curvature grows with the groups, and the error of its differences only as their root.
+  const double tolerance = std::clamp(1e-18 * std::pow(groups.count() / 500, 3), 1e-18, 1e-8);
   CentreStep step = step_centre(family, groups, prior, integrate);
-  for (int steps = 0; steps < kMostSteps && step.move > 1e-18; ++steps) {
+  for (int steps = 0; steps < kMostSteps && step.move > tolerance; ++steps) {
     const double last_move = step.move;
     step = step_centre(family, groups, prior, integrate);
     if (step.move < 1e-10 && step.move >= last_move) break;  // rounding has the last word

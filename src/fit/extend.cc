@@ -5,7 +5,6 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 #include <cmath>
-#include <ranges>
 
 #include "conjugo/error.h"
 #include "fit/extremes.h"
@@ -29,11 +28,18 @@ struct Candidate {
   Prior prior() const { return frame.prior_at(peak.x); }
 };
 
-Candidate climb(const Frame& frame, const Groups& groups, const Prior& from, std::optional<double> wanted = {}) {
-  const Objective posterior = with_hyperprior(frame, marginal_likelihood(frame, groups));
-  // Components overlap, which leaves long ridges. What remains to gain along one seldom changes the choice of peak.
-  const double tolerance = wanted.value_or(std::max(0.02, 1e-5 * static_cast<double>(groups.terms())));
-  Candidate found{frame, maximise(posterior, posterior(frame.coordinates_of(from)), frame.newton(0, tolerance))};
+// A `guide` is a sample that stands for the groups.
+Candidate climb(const Frame& frame, const Groups& groups, const Prior& from, const Groups* guide = nullptr,
+                double tolerance = 0.02) {
+  const auto posterior_of = [&](const Groups& some) {
+    return with_hyperprior(frame, marginal_likelihood(frame, some));
+  };
+  const Objective posterior = posterior_of(groups);
+  const Expansion start = posterior(frame.coordinates_of(from));
+  const NewtonOptions options = frame.newton(0, tolerance);
+  Candidate found{frame, guide != nullptr && groups.terms() > 4 * guide->terms()
+                             ? maximise(posterior, posterior_of(*guide), start, options)
+                             : maximise(posterior, start, options)};
   if (found.peak.is_finite() && frame.contains(found.peak.x, 20) && std::isfinite(log_information(found.peak, 0)))
     found.likelihood = found.peak.value - hyperprior(frame, found.peak.x).value;
   return found;
@@ -151,12 +157,8 @@ class Search {
   void try_components(std::optional<std::size_t> wanted) {
     std::vector<Groups> levels;  // each is climbed from the peak of the one before
     if (is_large_) {
-      const Extreme extreme(chosen_.frame, {.mode = chosen_.prior(), .structure = chosen_.frame.structure}, groups_,
-                            sample_size_ / 4);
-      if (!wanted && extreme.least_gain() < kWorthAPass &&
-          !(std::isfinite(on_sample_.likelihood) &&
-            grown(on_sample_, sample_).likelihood - on_sample_.likelihood > kWorthAPass))
-        return;
+      const Extreme extreme = extremes_under(chosen_);
+      if (!wanted && !shows_one_more(extreme, on_sample_)) return;
       levels.push_back(extreme.with_others(2 * sample_size_, problem_.seed));
       if (const std::size_t more = std::min(groups_.terms() / 8, 32 * kSmallTable); more > 4 * sample_size_)
         levels.push_back(extreme.with_others(more, problem_.seed));
@@ -167,11 +169,16 @@ class Search {
     Candidate last = chosen_;
     double best = 0;
     for (std::size_t components = 2; components <= wanted.value_or(3); ++components) {
+      // Among very many groups a further component nearly always gains a little, and moves no interval for it.
+      if (!wanted && components > 2 && groups_.terms() > 16 * sample_size_ &&
+          !shows_one_more(extremes_under(last), climb(last.frame, sample_, last.prior())))
+        break;
       last = grown(last, levels.front());
-      for (const Groups& level : levels | std::views::drop(1)) {
-        if (std::isinf(last.likelihood)) break;
-        Candidate next = climb(last.frame, level, last.prior());
-        if (std::isfinite(next.likelihood) || &level == &levels.back()) last = std::move(next);
+      for (std::size_t j = 1; j < levels.size() && std::isfinite(last.likelihood); ++j) {
+        // What is left to gain along a ridge seldom changes the choice of peak.
+        const double tolerance = std::max(0.02, 1e-5 * static_cast<double>(levels[j].terms()));
+        Candidate next = climb(last.frame, levels[j], last.prior(), &levels[j - 1], tolerance);
+        if (std::isfinite(next.likelihood) || j + 1 == levels.size()) last = std::move(next);
       }
       if (wanted && std::isinf(last.likelihood)) refuse_components(*wanted);
       const double net = last.likelihood - single - cost * static_cast<double>(components - 1);
@@ -184,7 +191,8 @@ class Search {
     }
     // A path along a ridge magnifies rounding. Only at the peak itself does the rows' order leave no trace.
     if (chosen_.frame.structure.components == 1) return;
-    if (Candidate peak = climb(chosen_.frame, groups_, chosen_.prior(), 1e-8); std::isfinite(peak.likelihood)) {
+    const Groups* const guide = is_large_ ? &levels[levels.size() - 2] : nullptr;
+    if (Candidate peak = climb(chosen_.frame, groups_, chosen_.prior(), guide, 1e-8); std::isfinite(peak.likelihood)) {
       mixture_gain_ = peak.likelihood - single;
       chosen_ = std::move(peak);
     }
@@ -203,6 +211,16 @@ class Search {
   }
 
  private:
+  Extreme extremes_under(const Candidate& fit) const {
+    return {fit.frame, {.mode = fit.prior(), .structure = fit.frame.structure}, groups_, sample_size_ / 4};
+  }
+
+  bool shows_one_more(const Extreme& extreme, const Candidate& on_sample) const {
+    return extreme.least_gain() >= kWorthAPass ||
+           (std::isfinite(on_sample.likelihood) &&
+            grown(on_sample, sample_).likelihood - on_sample.likelihood > kWorthAPass);
+  }
+
   const Problem& problem_;
   std::size_t sample_size_;
   bool is_large_;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/parallel.h"
+#include "special/blocks.h"
 
 namespace conjugo {
 namespace {
@@ -86,27 +87,44 @@ class BlockSums {
     for (std::size_t j = 0; j < coordinates_.size(); ++j) {
       const Coordinate& a = coordinates_[j];
       Cells& gradient = gradients_[c][j];
-      gradient.setConstant(weights.size(), a.moves(c) ? 1 : 0);
       if (!a.moves(c)) continue;
-      if (a.by_size) gradient = log_sizes();
-      const Cells factor = weights * gradient;
-      if (a.kind != kWeight) gradient *= first(a.kind);
-      add_to(a.kind == kShift, weights * gradient, sums_.gradient(a.place), 1);
+      const Cells by_size = a.by_size ? Cells(weights * log_sizes()) : Cells();
+      const Cells& factor = a.by_size ? by_size : weights;
+      if (a.kind == kWeight) {
+        gradient.setOnes(weights.size());
+      } else {
+        gradient = first(a.kind);
+      }
+      if (a.by_size) gradient *= log_sizes();
+      add_to(a.kind == kShift, weights, gradient.data(), sums_.gradient(a.place), 1);
       for (const Coordinate& b : std::span(coordinates_).subspan(j)) {
         if (!b.moves(c) || a.kind == kWeight || b.kind == kWeight) continue;
-        add_second(
-            a, b,
-            b.by_size ? Cells(factor * second(a.kind, b.kind) * log_sizes()) : Cells(factor * second(a.kind, b.kind)));
+        if (b.by_size) {
+          add_second(a, b, factor * log_sizes(), second(a.kind, b.kind).data());
+        } else {
+          add_second(a, b, factor, second(a.kind, b.kind).data());
+        }
       }
     }
   }
 
+  // A coordinate that moves neither component adds nothing.
   void add_pair(std::size_t c, std::size_t d, const Cells& weights) {
+    const auto moves_either = [&](std::size_t j) { return coordinates_[j].moves(c) || coordinates_[j].moves(d); };
     gaps_.resize(coordinates_.size());
-    for (std::size_t j = 0; j < gaps_.size(); ++j) gaps_[j] = gradients_[c][j] - gradients_[d][j];
     for (std::size_t j = 0; j < gaps_.size(); ++j) {
+      if (coordinates_[j].moves(c) && coordinates_[j].moves(d)) {
+        gaps_[j] = gradients_[c][j] - gradients_[d][j];
+      } else if (moves_either(j)) {
+        gaps_[j] = coordinates_[j].moves(c) ? gradients_[c][j] * 1.0 : gradients_[d][j] * -1.0;
+      }
+    }
+    for (std::size_t j = 0; j < gaps_.size(); ++j) {
+      if (!moves_either(j)) continue;
       const Cells weighted = weights * gaps_[j];
-      for (std::size_t k = j; k < gaps_.size(); ++k) add_second(coordinates_[j], coordinates_[k], weighted * gaps_[k]);
+      for (std::size_t k = j; k < gaps_.size(); ++k) {
+        if (moves_either(k)) add_second(coordinates_[j], coordinates_[k], weighted, gaps_[k].data());
+      }
     }
   }
 
@@ -122,18 +140,20 @@ class BlockSums {
     }
   }
 
-  template <class Values>
-  void add_to(bool by_slope, const Values& values, double& cell, std::size_t stride) const {
-    if (by_slope) return frame_.structure.covariates.add_sums(design_, values, &cell, stride);
-    cell += values.sum();
+  // Each of these adds the sum of weights times values.
+  void add_to(bool by_slope, const Cells& weights, const double* values, double& cell, std::size_t stride) const {
+    if (by_slope)
+      return frame_.structure.covariates.add_sums(design_, weights * cells_of({values, design_.rows}, 0), &cell,
+                                                  stride);
+    cell += dot({weights.data(), values, design_.rows});
   }
 
-  template <class Values>
-  void add_second(const Coordinate& a, const Coordinate& b, const Values& values) const {
+  void add_second(const Coordinate& a, const Coordinate& b, const Cells& weights, const double* values) const {
     double& cell = sums_.hessian(a.place, b.place);
     if (a.kind == kShift && b.kind == kShift)
-      return frame_.structure.covariates.add_products(design_, values, &cell, sums_.coordinates);
-    add_to(a.kind == kShift || b.kind == kShift, values, cell, a.kind == kShift ? sums_.coordinates : 1);
+      return frame_.structure.covariates.add_products(design_, weights * cells_of({values, design_.rows}, 0), &cell,
+                                                      sums_.coordinates);
+    add_to(a.kind == kShift || b.kind == kShift, weights, values, cell, a.kind == kShift ? sums_.coordinates : 1);
   }
 
   Eigen::Map<const Eigen::ArrayXd> log_sizes() const {

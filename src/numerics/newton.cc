@@ -11,7 +11,6 @@
 namespace conjugo {
 namespace {
 
-constexpr int kMaxSteps = 200;
 constexpr int kMaxCuts = 12;
 
 // Below this decrement a step's gain may be lost in the rounding of the value, and the quadratic is the better judge.
@@ -67,7 +66,7 @@ Expansion maximise(const Objective& objective, Expansion start, const NewtonOpti
   if (options.first_free == at.x.size() || !at.is_finite()) return at;
   double reach = 1;
   double last_decrement = kInfinity;
-  for (int steps = 0; steps < kMaxSteps; ++steps) {
+  for (int steps = 0; steps < options.most_steps; ++steps) {
     auto [step, is_newton] = propose(at, options, reach);
     const double decrement = step.dot(at.gradient);
     const bool trusted = is_newton && decrement < kTrustedDecrement;
@@ -88,6 +87,30 @@ Expansion maximise(const Objective& objective, Expansion start, const NewtonOpti
     reach = cuts == 0 && !is_newton ? 1.5 * reach : 1;
   }
   return at;
+}
+
+Expansion maximise(const Objective& objective, const Objective& guide, Expansion start, const NewtonOptions& options) {
+  Expansion at = std::move(start);
+  NewtonOptions guided = options;
+  guided.most_steps = 16;
+  guided.tolerance = 1e-3;
+  for (int round = 0; round < 20 && guided.most_steps > 1 && at.is_finite(); ++round) {
+    const auto [step, is_newton] = propose(at, options, 1);
+    if (is_newton && step.dot(at.gradient) < std::max(options.tolerance, guided.tolerance)) break;
+    const Expansion near = guide(at.x);
+    const Expansion error{at.x, at.value - near.value, at.gradient - near.gradient, at.hessian - near.hessian};
+    const Objective corrected = [&](const Vector& x) -> Expansion {
+      const Expansion own = guide(x);
+      const Expansion more = error.moved_by(x - at.x);
+      return {x, own.value + more.value, own.gradient + more.gradient, own.hessian + more.hessian};
+    };
+    if (Expansion trial = objective(maximise(corrected, at, guided).x); trial.is_finite() && trial.value > at.value) {
+      at = std::move(trial);
+    } else {
+      guided.most_steps /= 2;
+    }
+  }
+  return maximise(objective, std::move(at), options);
 }
 
 Ridge ridge_along(const Expansion& at, Index coordinate) {

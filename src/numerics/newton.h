@@ -27,10 +27,15 @@ struct NewtonOptions {
   Vector max_step;              // per coordinate; it grows while such steps keep gaining
   double tolerance = 1e-8;      // on the squared length of a step in standard errors; that last step is taken unchecked
   bool first_positive = false;  // coordinate 0 must stay above zero
+  int most_steps = 200;
 };
 
 // Climbs to a local maximum by damped Newton steps, which do not depend on the units of the coordinates.
 Expansion maximise(const Objective& objective, Expansion start, const NewtonOptions& options);
+
+// The same for a costly objective, with a cheap `guide` that has nearly its shape, such as a sum over a subsample. The
+// guide is corrected to agree with the objective to second order, and then follows a curved ridge on its own.
+Expansion maximise(const Objective& objective, const Objective& guide, Expansion start, const NewtonOptions& options);
 
 // The ridge along one coordinate on which all later coordinates are at their maximum.
 struct Ridge {

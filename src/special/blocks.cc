@@ -1,5 +1,6 @@
 #include "special/blocks.h"
 
+#include <array>
 #include <numbers>
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "special/blocks.cc"
@@ -63,6 +64,22 @@ Sizes sizes_of_on_target(const std::span<const double>& column) {
           min_of_lanes(least), max_of_lanes(greatest)};
 }
 
+// In four sums, so that no addition waits for the one before.
+double dot_on_target(const TwoColumns& columns) {
+  std::array<Real, 4> sums{};
+  const auto [first, second, rows] = columns;
+  const auto product = [&](std::size_t row)
+                           HWY_ATTR { return Real(hn::LoadU(Tag(), first + row)) * hn::LoadU(Tag(), second + row); };
+  std::size_t row = 0;
+  for (; row + sums.size() * kLanes <= rows; row += sums.size() * kLanes) {
+    for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += product(row + k * kLanes);
+  }
+  for (; row + kLanes <= rows; row += kLanes) sums[0] += product(row);
+  double total = sum_of_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]));
+  for (; row < rows; ++row) total += first[row] * second[row];
+  return total;
+}
+
 void exponentiate_on_target(const std::span<double>& column) {
   for (Cursor at(column.size()); at; ++at) {
     const Real x = at.load(column.data());
@@ -77,4 +94,5 @@ HWY_AFTER_NAMESPACE();
 CONJUGO_DISPATCH(double, sum_of_log_gaps, BesideMean)
 CONJUGO_DISPATCH(Extremes, extremes_of, std::span<const double>)
 CONJUGO_DISPATCH(Sizes, sizes_of, std::span<const double>)
+CONJUGO_DISPATCH(double, dot, TwoColumns)
 CONJUGO_DISPATCH(void, exponentiate, std::span<double>)

@@ -30,6 +30,13 @@ struct Sizes {
 };
 Sizes sizes_of(const std::span<const double>&);
 
+struct TwoColumns {
+  const double* first;
+  const double* second;
+  std::size_t rows;
+};
+double dot(const TwoColumns&);
+
 // Replaces each value with its exponential.
 void exponentiate(const std::span<double>&);
 
