@@ -55,21 +55,21 @@ Objective settled_likelihood(const Frame& frame, const Groups& groups) {
       add_within_groups(frame, groups, prior.precision, sums);
     });
   };
-  return [to_first_order](const Vector& x) {
-    constexpr double kStep = 1e-3;
+  // A sum over many groups has more rounding, which a longer difference keeps out of the curvature.
+  return [to_first_order, length = groups.terms() > kSmallTable ? 2e-2 : 1e-3](const Vector& x) {
     double here = 0;
     Expansion at = to_first_order(x, here);
     at.value += here;
     for (Index i = 0; i < x.size() && at.is_finite(); ++i) {
       double ahead = 0;
       double behind = 0;
-      const Vector step = kStep * Vector::Unit(x.size(), i);
+      const Vector step = length * Vector::Unit(x.size(), i);
       const Expansion next = to_first_order(x + step, ahead);
       const Expansion previous = to_first_order(x - step, behind);
       if (!next.is_finite() || !previous.is_finite()) at.value = -kInfinity;
-      at.hessian.col(i) = (next.gradient - previous.gradient) / (2 * kStep);
-      at.gradient[i] += (ahead - behind) / (2 * kStep);
-      at.hessian(i, i) += (ahead + behind - 2 * here) / (kStep * kStep);
+      at.hessian.col(i) = (next.gradient - previous.gradient) / (2 * length);
+      at.gradient[i] += (ahead - behind) / (2 * length);
+      at.hessian(i, i) += (ahead + behind - 2 * here) / (length * length);
     }
     at.hessian = (at.hessian + at.hessian.transpose()).eval() / 2;
     return at;
