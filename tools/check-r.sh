@@ -9,5 +9,6 @@ rm -rf "$1/r-check" && mkdir "$1/r-check" && cd "$1/r-check"
 # The checker would ask the package repositories about dependency cycles.
 echo 'options(repos = character())' >profile
 # R 4.4 makes a note of any library over 5 MB, and later versions do not.
-_R_CHECK_PKG_SIZES_=false R_PROFILE_USER=$PWD/profile R CMD check --no-manual conjugo_*.tar.gz
+# A background job ignores Ctrl-C, which one test sends.
+env --default-signal=INT _R_CHECK_PKG_SIZES_=false R_PROFILE_USER="$PWD/profile" R CMD check --no-manual conjugo_*.tar.gz
 grep -qx 'Status: OK' conjugo.Rcheck/00check.log
