@@ -115,8 +115,10 @@ class BlockSums {
     for (std::size_t j = 0; j < gaps_.size(); ++j) {
       if (coordinates_[j].moves(c) && coordinates_[j].moves(d)) {
         gaps_[j] = gradients_[c][j] - gradients_[d][j];
-      } else if (moves_either(j)) {
-        gaps_[j] = coordinates_[j].moves(c) ? gradients_[c][j] * 1.0 : gradients_[d][j] * -1.0;
+      } else if (coordinates_[j].moves(c)) {
+        gaps_[j] = gradients_[c][j];
+      } else if (coordinates_[j].moves(d)) {
+        gaps_[j] = -gradients_[d][j];
       }
     }
     for (std::size_t j = 0; j < gaps_.size(); ++j) {

@@ -56,7 +56,8 @@ Sentences what_was_fitted(const View& view) {
 
 Sentences what_was_chosen(const Model& model) {
   if (model.method == "given") return {"Nothing: the prior was given."};
-  return model.choices.empty() ? Sentences{"Only how much the groups differ. The model needed nothing more, or was told to use nothing more."} : model.choices;
+  if (!model.choices.empty()) return model.choices;
+  return {"Only how much the groups differ. The model needed nothing more, or was told to use nothing more."};
 }
 
 Sentences how_far_to_trust(const View& view) {
