@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include "core/buffer.h"
@@ -28,6 +30,11 @@ struct BlockView {
 };
 using In = BlockView<const double>;
 using Out = BlockView<double>;
+
+// Asks for the cell a whole number of blocks on, in a table of up to three columns. It need not exist.
+inline void prefetch_ahead(const double* cell) {
+  __builtin_prefetch(std::bit_cast<const void*>(std::bit_cast<std::uintptr_t>(cell) + 6 * sizeof(BlockColumn)));
+}
 
 inline constexpr std::size_t blocks_for(std::size_t rows) { return (rows + kBlockRows - 1) / kBlockRows; }
 

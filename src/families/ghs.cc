@@ -13,10 +13,8 @@ namespace {
 struct AsinhLink {
   static double link(double centre) { return std::asinh(centre); }
   static double unlink(double centre) { return std::sinh(centre); }
-  static HWY_INLINE Jet centre(Real link) {
-    const Real mean = sinh(link);
-    return Jet::of(Sums::kCentre, mean, sqrt(1 + mean * mean), mean);
-  }
+  static HWY_INLINE Real centre(Real link) { return sinh(link); }
+  static HWY_INLINE Real slope(Real centre) { return sqrt(1 + centre * centre); }
 };
 
 struct Secant : Natural<SecantDeviance, AsinhLink> {

@@ -72,6 +72,17 @@ concept HasNormaliser = requires(Real precision) {
   { F::log_normaliser(precision) } -> std::same_as<Smooth>;
 };
 
+// The value of log_marginal is that of these terms plus half the log of a ratio. A block's ratios then share one
+// logarithm.
+struct TermsButForLog {
+  Terms terms;
+  Real ratio;
+};
+template <class F>
+concept HasRatio = requires(Hyperparameters prior, State<F> state) {
+  { F::log_marginal_but_for_log(prior, state) } -> std::same_as<TermsButForLog>;
+};
+
 // The hyperprior of the centre on its link scale, where it is not flat.
 template <class F>
 concept HasCentrePrior = requires(double link) {
@@ -80,7 +91,8 @@ concept HasCentrePrior = requires(double link) {
 
 HWY_INLINE void note_failure(Cursor at, const Requirement& requirement, std::optional<RowError>& error) {
   if (HWY_LIKELY(all(requirement.holds))) return;
-  const std::size_t row = at.row + hn::FindFirstTrue(Tag(), (!requirement.holds).lanes);
+  const std::size_t row =
+      at.row + static_cast<std::size_t>(min_of_lanes(select(requirement.holds, double{kLanes}, lane_numbers())));
   if (!error || row < error->row) error = {row, requirement.column, requirement.rule};
 }
 

@@ -66,6 +66,12 @@ struct Normal {
   static Hyperparameters prepare(Hyperparameters prior) { return prior; }
 
   static HWY_INLINE Terms log_marginal(const Hyperparameters& prior, const State<Normal>& state) {
+    auto [terms, shrinkage] = log_marginal_but_for_log(prior, state);
+    terms.value += 0.5 * log(shrinkage);
+    return terms;
+  }
+
+  static HWY_INLINE TermsButForLog log_marginal_but_for_log(const Hyperparameters& prior, const State<Normal>& state) {
     const Real size = prior.precision * state[0];
     const Real inverse = 1 / (prior.strength + size);
     const Real shrinkage = prior.strength * inverse;
@@ -76,7 +82,7 @@ struct Normal {
     terms.u = information * gap;
     const Real residual = 0.5 * terms.u * gap;
     const Real bend = 0.5 * shrinkage * kept;
-    terms.value = 0.5 * log(shrinkage) - residual;
+    terms.value = -residual;
     terms.s = kept * (0.5 - residual);
     terms.t = -0.5 * kept - residual * shrinkage;
     terms.ss = -bend - residual * kept * (kept - shrinkage);
@@ -85,7 +91,7 @@ struct Normal {
     terms.su = terms.u * kept;
     terms.tu = terms.u * shrinkage;
     terms.uu = -information;
-    return terms;
+    return {terms, shrinkage};
   }
 
   static HWY_INLINE Member posterior(const Hyperparameters& prior, const State<Normal>& state) {

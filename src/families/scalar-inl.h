@@ -150,7 +150,7 @@ class KernelFamily final : public ScalarFamily {
   void posterior(const Prior& prior, In states, Out parameters) const override {
     const auto prepared = F::prepare(broadcast(prior));
     for (Cursor at(states.rows); at; ++at) {
-      const Member law = F::posterior(prepared, load(at, states));
+      const Member law = F::posterior(prepared, load_ahead(at, states));
       at.store(parameters[0], law.first);
       at.store(parameters[1], law.second);
     }
@@ -188,6 +188,11 @@ class KernelFamily final : public ScalarFamily {
     for (std::size_t j = 0; j < F::kWidth; ++j) state[j] = at.load(states[j]);
     return state;
   }
+  // In a pass over a table. The processor's own prefetching stops at the end of each page.
+  static HWY_INLINE State<F> load_ahead(Cursor at, In states) {
+    for (std::size_t j = 0; j < F::kWidth; ++j) prefetch_ahead(states[j] + at.row);
+    return load(at, states);
+  }
   static HWY_INLINE Hyperparameters load(Cursor at, RowPriors priors) {
     return {at.load(priors.block[RowPriors::kCentre]), exp(at.load(priors.block[RowPriors::kLogStrength])),
             at.load(priors.block[RowPriors::kPrecision])};
@@ -210,22 +215,42 @@ class KernelFamily final : public ScalarFamily {
   static void add_terms(const Prior& prior, In states, const double* copies, Sums sums) {
     const auto prepared = F::prepare(broadcast(prior));
     Terms total{};
-    for (Cursor at(states.rows); at; ++at) {
-      const Terms one = F::log_marginal(prepared, load(at, states));
-      const Real count = at.or_else(copies == nullptr ? 1 : at.load(copies), 0);
-      total.value += count * one.value;
-      total.s += count * one.s;
-      total.u += count * one.u;
-      total.ss += count * one.ss;
-      total.su += count * one.su;
-      total.uu += count * one.uu;
-      if constexpr (kWithPrecision) {
-        total.t += count * one.t;
-        total.st += count * one.st;
-        total.tt += count * one.tt;
-        total.tu += count * one.tu;
+    if constexpr (HasRatio<F>) {
+      if (copies == nullptr) {
+        SumOfLogs logs;
+        for (Cursor at(states.rows); at; ++at) {
+          const TermsButForLog one = F::log_marginal_but_for_log(prepared, load_ahead(at, states));
+          logs.add(at.or_else(one.ratio, 1));
+          add_to<kWithPrecision>(total, one.terms, at.or_else(1, 0));
+        }
+        total.value += 0.5 * logs.value();
+        return add_lanes(total, sums);
       }
     }
+    for (Cursor at(states.rows); at; ++at) {
+      add_to<kWithPrecision>(total, F::log_marginal(prepared, load_ahead(at, states)),
+                             at.or_else(copies == nullptr ? 1 : at.load(copies), 0));
+    }
+    add_lanes(total, sums);
+  }
+
+  template <bool kWithPrecision>
+  static HWY_INLINE void add_to(Terms& total, const Terms& one, Real count) {
+    total.value += count * one.value;
+    total.s += count * one.s;
+    total.u += count * one.u;
+    total.ss += count * one.ss;
+    total.su += count * one.su;
+    total.uu += count * one.uu;
+    if constexpr (kWithPrecision) {
+      total.t += count * one.t;
+      total.st += count * one.st;
+      total.tt += count * one.tt;
+      total.tu += count * one.tu;
+    }
+  }
+
+  static HWY_INLINE void add_lanes(const Terms& total, Sums sums) {
     sums.add({sum_of_lanes(total.value), sum_of_lanes(total.s), sum_of_lanes(total.ss)}, Sums::kStrength);
     sums.add({0, sum_of_lanes(total.t), sum_of_lanes(total.tt)}, Sums::kPrecision);
     sums.add({0, sum_of_lanes(total.u), sum_of_lanes(total.uu)}, Sums::kCentre);

@@ -23,6 +23,10 @@ class MixtureLaw final : public Law {
 
  public:
   explicit MixtureLaw(const IntervalOptions& options) : options_(options) {
+    const Target high = Target::beyond(options.tail.value_or((1 - options.level) / 2), true);
+    is_upper_ = all(high.upper);
+    tail_ = first_lane(high.tail);
+    upper_z_ = first_lane(high.z);
     if constexpr (HasShape<L> || HasTwoShapes<L>) {
       if (options.bulk)
         table_ = std::make_unique<Table>([this](In shapes, Out offsets) { solve_shapes(shapes, offsets); });
@@ -110,7 +114,7 @@ class MixtureLaw final : public Law {
   };
 
   Ends wanted(const double* lower, const double* upper) const {
-    const Target high = Target::beyond(options_.tail.value_or((1 - options_.level) / 2), true);
+    const Target high{Real(is_upper_ ? 1 : 0) > 0, tail_, upper_z_};
     return {{!high.upper, high.tail, -high.z}, high, lower != nullptr, upper != nullptr};
   }
 
@@ -124,7 +128,12 @@ class MixtureLaw final : public Law {
   }
 
   static HWY_INLINE Real solve(std::span<const Ready> parts, Member origin, const Target& target, double tolerance) {
-    const Guess guess = L::guess(origin, target);
+    Guess guess = L::guess(origin, target);
+    // Members that lie close together are nearly their collapsed law, whose quantile spares a step over them all.
+    if (!GuessIsExact<L> && parts.size() >= 4 && tolerance < kBulkTolerance) {
+      const Ready only{1, 0, L::tails(origin)};
+      guess.offset = solve_quantile<Periodic<L>>(std::span(&only, 1), target, guess, kBulkTolerance);
+    }
     return GuessIsExact<L> && parts.size() == 1 ? guess.offset
                                                 : solve_quantile<Periodic<L>>(parts, target, guess, tolerance);
   }
@@ -231,6 +240,9 @@ class MixtureLaw final : public Law {
   }
 
   IntervalOptions options_;
+  bool is_upper_;  // with the next two, the target of an interval's upper end
+  double tail_;
+  double upper_z_;
   std::unique_ptr<Table> table_;
 };
 

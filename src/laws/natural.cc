@@ -156,8 +156,7 @@ struct PearsonIvLaw : NaturalLaw<SecantDeviance> {
   }
   static Real log_density(Member law, Real x) {
     x = clamp(x, -1e150, 1e150);
-    return -law.second * SecantDeviance::deviance<Real>(law.first, x, law.first - x) - log(1 + x * x) -
-           tails(law).log_z;
+    return -law.second * SecantDeviance::deviance(law.first, x, law.first - x) - log(1 + x * x) - tails(law).log_z;
   }
 
   struct Tails {
@@ -168,7 +167,7 @@ struct PearsonIvLaw : NaturalLaw<SecantDeviance> {
     Real log_density(Real offset) const {
       const Real gap = rise(centre, offset);
       const Real mean = centre + gap;
-      return -strength * SecantDeviance::deviance<Real>(centre, mean, -gap) - 0.5 * log(1 + mean * mean) - log_z;
+      return -strength * SecantDeviance::deviance(centre, mean, -gap) - 0.5 * log(1 + mean * mean) - log_z;
     }
     HWY_INLINE Bend bend(Real offset) const {
       const Real gap = rise(centre, offset);

@@ -1,11 +1,11 @@
 #include "special/blocks.h"
 
 #include <array>
-#include <numbers>
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "special/blocks.cc"
 #include <hwy/foreach_target.h>
 
+#include "core/block.h"
 #include "special/dispatch.h"
 #include "special/elementary-inl.h"
 
@@ -38,44 +38,38 @@ Extremes extremes_of_on_target(const std::span<const double>& values) {
   return any(missing) ? Extremes{kUndefined, kUndefined} : Extremes{min_of_lanes(least), max_of_lanes(greatest)};
 }
 
-// One logarithm serves the block: exponents add, and mantissas multiply.
 Sizes sizes_of_on_target(const std::span<const double>& column) {
-  const hn::RebindToUnsigned<Tag> whole;
-  auto exponents = hn::Zero(whole);
-  Real mantissas = 1;
+  SumOfLogs logs;
   Real count = 0;
   Real sum = 0;
   Real least = kInfinity;
   Real greatest = 0;
-  double lanes = 0;
-  for (Cursor at(column.size()); at; ++at, lanes += kLanes) {
+  for (Cursor at(column.size()); at; ++at) {
+    prefetch_ahead(column.data() + at.row);
     const Real size = at.or_else(at.load(column.data()), 0);
     const Mask counts = size > 0;
-    const auto bits = hn::BitCast(whole, select(counts, size, 1).lanes);
-    exponents = hn::Add(exponents, hn::ShiftRight<52>(bits));
-    mantissas *= hn::Or(hn::BitCast(Tag(), hn::And(bits, hn::Set(whole, (std::uint64_t{1} << 52) - 1))), Real(1).lanes);
+    logs.add(select(counts, size, 1));
     count += select(counts, 1, 0);
     sum += size;
     least = min(least, select(counts, size, kInfinity));
     greatest = max(greatest, size);
   }
-  const double exponent = static_cast<double>(hn::GetLane(hn::SumOfLanes(whole, exponents))) - 1023 * lanes;
-  return {sum_of_lanes(count), sum_of_lanes(sum), sum_of_lanes(log(mantissas)) + std::numbers::ln2 * exponent,
-          min_of_lanes(least), max_of_lanes(greatest)};
+  return {sum_of_lanes(count), sum_of_lanes(sum), sum_of_lanes(logs.value()), min_of_lanes(least),
+          max_of_lanes(greatest)};
 }
 
 // In four sums, so that no addition waits for the one before.
 double dot_on_target(const TwoColumns& columns) {
-  std::array<Real, 4> sums{};
+  std::array<Real, 4 / kParts> sums{};
   const auto [first, second, rows] = columns;
-  const auto product = [&](std::size_t row)
-                           HWY_ATTR { return Real(hn::LoadU(Tag(), first + row)) * hn::LoadU(Tag(), second + row); };
+  const auto product = [&](std::size_t row) HWY_ATTR { return lanes_at(first + row) * lanes_at(second + row); };
   std::size_t row = 0;
   for (; row + sums.size() * kLanes <= rows; row += sums.size() * kLanes) {
     for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += product(row + k * kLanes);
   }
   for (; row + kLanes <= rows; row += kLanes) sums[0] += product(row);
-  double total = sum_of_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]));
+  for (std::size_t k = 1; k < sums.size(); ++k) sums[0] += sums[k];
+  double total = sum_of_lanes(sums[0]);
   for (; row < rows; ++row) total += first[row] * second[row];
   return total;
 }

@@ -21,7 +21,10 @@ HWY_INLINE Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im +
 HWY_INLINE Complex operator-(Complex a, Complex b) { return {a.re - b.re, a.im - b.im}; }
 HWY_INLINE Complex operator*(Complex a, Complex b) { return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}; }
 HWY_INLINE Real norm(Complex z) { return z.re * z.re + z.im * z.im; }
-HWY_INLINE Complex inverse(Complex z) { return {z.re / norm(z), -z.im / norm(z)}; }
+HWY_INLINE Complex inverse(Complex z) {
+  const Real scale = 1 / norm(z);
+  return {z.re * scale, -z.im * scale};
+}
 HWY_INLINE Complex log(Complex z) { return {0.5 * log(norm(z)), atan2(z.im, z.re)}; }
 HWY_INLINE Complex select(Mask when, Complex yes, Complex no) {
   return {select(when, yes.re, no.re), select(when, yes.im, no.im)};
@@ -57,7 +60,7 @@ inline ComplexSmooth scaled_log_gamma(Complex z) {
     first = first + share;
     second = second + share * share;
   }
-  const Complex shift = z * (log(w) - log(z));
+  const Complex shift = z * log(w * inverse(z));
   const Complex share = z * r;
   return {select(small, f.value + shift.re - 10 - 0.5 * log(product), f.value),
           select(small, share * f.first + shift - first, f.first),
@@ -73,13 +76,13 @@ inline Jet secant_log_gamma(const Jet& size, const Jet& slope) {
   const auto [value, first, second] = scaled_log_gamma(Complex{0.5 * size.value, 0.5 * size.value * slope.value});
   // log z = length + i angle, and the function is analytic in it.
   const Jet length = log(size) + 0.5 * log(1 + square(slope));
-  const Jet angle = atan2(slope, Jet(1));
+  const Real rate = 1 / (1 + square(slope.value));
+  const Jet angle = chain(slope, 0, rate, -2 * slope.value * rate * rate);  // only its derivatives count
   const Complex curvature = first + second;
   Jet f = chain(length, value, first.re, curvature.re) + chain(angle, 0, -first.im, -curvature.re);
-  for (std::size_t k = 0; k < f.second.size(); ++k) {
-    const auto [i, j] = Jet::kPairs[k];
-    f.second[k] -= curvature.im * (length.first[i] * angle.first[j] + length.first[j] * angle.first[i]);
-  }
+  f.xx -= curvature.im * 2 * length.x * angle.x;
+  f.xy -= curvature.im * (length.x * angle.y + length.y * angle.x);
+  f.yy -= curvature.im * 2 * length.y * angle.y;
   return f;
 }
 

@@ -55,14 +55,12 @@ struct PoissonPeak {
 
   PoissonPeak() {
     for (Cursor at(kTabulated); at; ++at)
-      at.store(table.data(), computed(max(hn::Iota(Tag(), static_cast<double>(at.row)), 1)));
+      at.store(table.data(), computed(max(lane_numbers() + static_cast<double>(at.row), 1)));
     table[0] = 0;
   }
 
   HWY_INLINE Real operator()(Real k) const {
-    const hn::RebindToSigned<Tag> words;
-    const auto index = hn::And(hn::BitCast(words, (k + 0x1p52).lanes), hn::Set(words, kTabulated - 1));
-    const Real small = hn::GatherIndex(Tag(), table.data(), index);
+    const Real small = look_up_whole(table, k);
     const Mask large = k >= double{kTabulated};
     return any(large) ? select(large, computed(max(k, 1)), small) : small;
   }

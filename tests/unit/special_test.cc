@@ -27,7 +27,7 @@ namespace conjugo::HWY_NAMESPACE {
 namespace {
 
 Real argument(const Call& call, std::size_t i) {
-  return select({hn::FirstN(Tag(), 1)}, call.arguments[i], call.neighbours[i]);
+  return select(lane_numbers() == 0, call.arguments[i], call.neighbours[i]);
 }
 
 template <class... Reals>
@@ -72,8 +72,8 @@ std::vector<double> evaluate_on_target(const Call& call) {
     return lanes(w.value, w.first.re, w.first.im, w.second.re, w.second.im);
   }
   if (name == "secant_log_gamma") {
-    const Jet f = secant_log_gamma(Jet::of(0, x, 1, 0), Jet::of(1, y, 1, 0));
-    return lanes(secant_log_gamma(x, y), f.first[0], f.first[1], f.second[0], f.second[1], f.second[3]);
+    const Jet f = secant_log_gamma(Jet{x, 1, 0, 0, 0, 0}, Jet{y, 0, 1, 0, 0, 0});
+    return lanes(secant_log_gamma(x, y), f.x, f.y, f.xx, f.xy, f.yy);
   }
   if (name.starts_with("bessel")) {
     const Bessel b = name == "bessel_i" ? bessel_i(x) : bessel_k(x);
