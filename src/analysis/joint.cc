@@ -28,12 +28,16 @@ const PriorNode& node_at(const std::vector<const PriorNode*>& nodes, double shar
 class TermDraws {
  public:
   explicit TermDraws(const WholeFit& fit)
-      : typical_(fit.learned.structure.typical() * fit.design.family->info().strength_power) {}
+      : structure_(fit.learned.structure), typical_(structure_.typical() * fit.design.family->info().strength_power) {}
 
   Prior about(const Prior& node, Random& random) {
     const auto size = static_cast<Index>(node.centre.size());
-    if (std::exchange(factored_, &node) != &node)
-      factors_.compute(Eigen::Map<const Matrix>(node.spread.data(), size, size));
+    if (std::exchange(factored_, &node) != &node) {
+      // A node may fix a strength or a weight. What rounding leaves of its variance must not become a pivot.
+      Matrix spread = Eigen::Map<const Matrix>(node.spread.data(), size, size);
+      for (Index j = 0; j < size; ++j) spread(j, j) += 1e-12 * (structure_.moves_centre(j) ? spread(j, j) : 1);
+      factors_.compute(spread);
+    }
     const Vector scaled =
         factors_.vectorD()
             .unaryExpr([&](double variance) { return std::sqrt(std::max(variance, 0.0)) * random.normal(); })
@@ -45,6 +49,7 @@ class TermDraws {
   }
 
  private:
+  const Structure& structure_;
   Vector typical_;
   const Prior* factored_ = nullptr;
   Eigen::LDLT<Matrix> factors_;
