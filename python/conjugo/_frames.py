@@ -52,7 +52,7 @@ class _Exported:
     columns: Columns
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return _core.stream_of(self.columns)
+        return _core.stream_of(self.columns, True)
 
 
 class Source:
@@ -91,7 +91,7 @@ class _Arrays(Source):
 
     def select(self, is_label: dict[str, bool]) -> object:
         return _core.stream_of(
-            {name: _for_stream(name, self.cells(name, label), label) for name, label in is_label.items()}
+            {name: _for_stream(name, self.cells(name, label), label) for name, label in is_label.items()}, False
         )
 
     def cells(self, name: str, is_label: bool) -> Any:

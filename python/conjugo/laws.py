@@ -11,7 +11,7 @@ array([1.498, 2.372, 3.148])
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from inspect import Parameter, Signature
 from math import prod
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -23,11 +23,14 @@ from conjugo import _core
 
 Array = NDArray[np.float64]
 Shape = tuple[int, ...]
+_WHOLE = (int, np.integer)
 _BY_COORDINATE = {"law.mean", "law.var", "law.skewness", "law.kurtosis"}
 
 
 def _rows(array: Array, is_vector: bool, shape: Shape) -> Array:
     """One row, or one for each element of `shape`. It is copied only where it must be broadcast."""
+    if array.ndim == is_vector:
+        return array[None]
     tail = array.shape[-1:] if is_vector else ()
     if array.size != prod(tail) and array.shape != shape + tail:
         array = np.broadcast_to(array, shape + tail)
@@ -35,7 +38,7 @@ def _rows(array: Array, is_vector: bool, shape: Shape) -> Array:
 
 
 def _seed(random_state: int | np.random.Generator | np.random.RandomState | None) -> int:
-    if isinstance(random_state, int | np.integer):
+    if isinstance(random_state, _WHOLE):
         return int(random_state)
     source = np.random if random_state is None else random_state
     return int(source.random() * 2**53)
@@ -48,31 +51,38 @@ class Law:
     _vectors: ClassVar[dict[str, bool]]  # of each parameter
 
     def __init__(self, *values: ArrayLike, **named: ArrayLike) -> None:
-        given = dict(zip(self._vectors, values, strict=False)) | named
-        if len(values) + len(named) != len(given) or given.keys() != self._vectors.keys():
+        if named:
+            values += tuple(named.pop(name) for name in list(self._vectors)[len(values) :] if name in named)
+        if named or len(values) != len(self._vectors):
             raise TypeError(f"{type(self).__name__} takes the parameters {', '.join(self._vectors)}")
-        self._keep(given)
+        self._keep(values)
         _core.call("law.check", {"law": self._described(self._shape)})
 
-    def _keep(self, given: dict[str, ArrayLike]) -> None:
-        self.parameters = {name: np.asarray(given[name], float) for name in self._vectors}
-        self._shape = _broadcast(
-            [x.shape[:-1] if self._vectors[name] else x.shape for name, x in self.parameters.items()]
-        )
+    # Plain loops, since these take most of a small call's time.
+    def _keep(self, values: Iterable[ArrayLike]) -> None:
+        self.parameters: dict[str, Array] = {}
+        self._shape: Shape = ()
+        self._coordinates: Shape = ()
+        for (name, is_vector), value in zip(self._vectors.items(), values):  # noqa: B905 - they are as many
+            array = self.parameters[name] = np.asarray(value, float)
+            if is_vector:
+                self._coordinates = array.shape[-1:]
+            if array.ndim > is_vector:
+                self._shape = _broadcast(self._shape, array.shape[:-1] if is_vector else array.shape)
 
     def _described(self, shape: Shape) -> dict[str, Any]:
-        rows = [_rows(x, self._vectors[name], shape) for name, x in self.parameters.items()]
+        given = self.parameters
+        rows = [_rows(x, self._vectors[name], shape) for name, x in given.items()] if self._shape else [*given.values()]
         return {"name": type(self).__name__, "parameters": rows}
 
     def _call(self, function: str, **arguments: ArrayLike) -> Any:
         arrays = {name: np.asarray(x, float) for name, x in arguments.items()}
-        shape = _broadcast([self._shape, *(x.shape[:-1] if self._is_vector else x.shape for x in arrays.values())])
+        shape = self._shape
+        for x in arrays.values():
+            shape = _broadcast(shape, x.shape[:-1] if self._is_vector else x.shape)
         rows = {name: _rows(x, self._is_vector, shape) for name, x in arrays.items()}
         result = _core.call(function, {"law": self._described(shape), **rows})
-        return result.reshape(shape + (self._coordinates() if function in _BY_COORDINATE else ()))[()]
-
-    def _coordinates(self) -> Shape:
-        return next((x.shape[-1:] for name, x in self.parameters.items() if self._vectors[name]), ())
+        return result.reshape(shape + (self._coordinates if function in _BY_COORDINATE else ()))[()]
 
     def __iter__(self) -> Iterator[Any]:
         return (x[()] for x in self.parameters.values())
@@ -95,7 +105,7 @@ class Law:
         values = np.atleast_1d(np.asarray(x, float))
         rows = _rows(values, cls._is_vector, values.shape[:-1] if cls._is_vector else values.shape)
         law = cls.__new__(cls)  # not checked, since a direction is NaN where the values cancel
-        law._keep(_core.call("law.fit", {"name": cls.__name__, "x": rows, "fixed": fixed}))
+        law._keep(_core.call("law.fit", {"name": cls.__name__, "x": rows, "fixed": fixed}).values())
         return law
 
     def logpdf(self, x: ArrayLike) -> Any:
@@ -176,18 +186,18 @@ class Law:
         random_state: int | np.random.Generator | np.random.RandomState | None = None,
     ) -> Any:
         """Draws, which depend on `random_state` and not on the threads. Counts come as floats."""
-        shape = self._shape if size is None else (int(size),) if isinstance(size, int | np.integer) else tuple(size)
-        if _broadcast([shape, self._shape]) != shape:
+        shape = self._shape if size is None else (int(size),) if isinstance(size, _WHOLE) else tuple(size)
+        if _broadcast(shape, self._shape) != shape:
             raise ValueError(f"parameters of shape {self._shape} do not fit into the size {shape}.")
         result = _core.call(
             "law.rvs", {"law": self._described(shape), "size": prod(shape), "seed": _seed(random_state)}
         )
-        return result.reshape(shape + self._coordinates())[()]
+        shape += self._coordinates
+        return result if result.shape == shape else result.reshape(shape)[()]
 
 
-def _broadcast(shapes: list[Shape]) -> Shape:
-    distinct = set(shapes) - {()}
-    return np.broadcast_shapes(*distinct) if len(distinct) > 1 else next(iter(distinct), ())
+def _broadcast(first: Shape, second: Shape) -> Shape:
+    return np.broadcast_shapes(first, second) if first and second and first != second else first or second
 
 
 def _define(name: str, about: str, parameters: dict[str, bool], is_vector: bool) -> type[Law]:

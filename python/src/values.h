@@ -11,7 +11,8 @@ Value to_value(nanobind::handle object);
 nanobind::object to_python(const Value& value);
 
 // A capsule of Arrow's PyCapsule interface. Each column is a NumPy array of numbers, or a list that is read as text.
-nanobind::capsule stream_of(const nanobind::dict& columns);
+// Only a stream that is `exported` suits another library.
+nanobind::capsule stream_of(const nanobind::dict& columns, bool exported);
 
 // Raises KeyboardInterrupt if there has been one. It takes the GIL itself.
 void check_signals();

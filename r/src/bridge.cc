@@ -197,7 +197,7 @@ void add_column(HeldColumns& frame, const std::string& name, SEXP column) {
 
 SEXP stream_of(SEXP columns) {
   BEGIN_CPP11
-  HeldColumns frame;
+  HeldColumns frame(HeldColumns::kOwnReader);
   for (R_xlen_t j = 0; j < Rf_xlength(columns); ++j)
     add_column(frame, text_at(Rf_getAttrib(columns, R_NamesSymbol), j), VECTOR_ELT(columns, j));
   const sexp stream(cpp11::external_pointer<Owned<ArrowArrayStream>>(new Owned(frame.stream())));

@@ -3,8 +3,6 @@
 #include <R_ext/Altrep.h>
 
 #include <atomic>
-#include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "core/buffer.h"
@@ -72,13 +70,7 @@ void register_vectors(DllInfo* library) {
 }
 
 sexp vector_of(Numbers cells, const std::shared_ptr<const void>& owner) {
-  const std::span own(const_cast<double*>(cells.data()), cells.size());
-  for_chunks(own.size(), kLong, [own, na = NA_REAL](std::size_t begin, std::size_t end) {
-    const std::span part = own.subspan(begin, end - begin);
-    if (std::isnan(std::reduce(part.begin(), part.end())))
-      std::ranges::replace_if(part, [](double x) { return std::isnan(x); }, na);
-  });
-  return lent(own, owner);
+  return lent(std::span(const_cast<double*>(cells.data()), cells.size()), owner);
 }
 
 sexp vector_of(Integers cells, const std::shared_ptr<const void>& /*owner*/) {

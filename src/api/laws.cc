@@ -33,8 +33,12 @@ Array with_width(const Array& array, std::size_t width, std::string_view what) {
 std::shared_ptr<const LawDefinition> sized(const LawDefinition& law, const std::vector<Array>& parameters) {
   for (std::size_t j = 0; law.is_vector && j < std::min(parameters.size(), law.parameters.size()); ++j) {
     const Array& vector = parameters[j];
-    if (law.parameters[j].is_vector)
-      return std::make_shared<LawDefinition>(law.in_dimension(vector.width() > 1 ? vector.width() : vector.size()));
+    if (!law.parameters[j].is_vector) continue;
+    thread_local std::shared_ptr<const LawDefinition> last;  // making one takes as long as ten draws
+    const std::size_t width = vector.width() > 1 ? vector.width() : vector.size();
+    if (!last || last->width != width || last->name != law.name)
+      last = std::make_shared<LawDefinition>(law.in_dimension(width));
+    return last;
   }
   return {std::shared_ptr<void>(), &law};
 }

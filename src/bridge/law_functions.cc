@@ -7,7 +7,7 @@ namespace conjugo {
 
 // Beside the other readers, so that `Functions` finds it.
 Distribution read(const Value& value, As<Distribution> /*type*/) {
-  const Record law = read(value, As<Record>());
+  const auto& law = std::get<Record>(value.held);  // the packages make it, and never their users
   return {field<std::string>(law, "name"), field<std::vector<Array>>(law, "parameters"),
           field<std::optional<int>>(law, "threads").value_or(0)};
 }

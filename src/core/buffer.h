@@ -2,16 +2,16 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdlib>
 #include <memory>
 #include <type_traits>
 #include <utility>
 
 namespace conjugo {
 
-// Cache-line aligned memory, in huge pages where it is large: first touch of small pages costs more than a whole fit.
-// Release it with std::free.
+// Cache-line aligned memory. First touch of a page costs more than a fit spends on it, so large amounts come in huge
+// pages, and up to 128 MB of those are kept for the next call. The system may take them back.
 void* allocate_aligned(std::size_t bytes);
+void release_aligned(void* memory, std::size_t bytes);
 
 // A growable array that leaves new elements uninitialised.
 template <class T>
@@ -23,13 +23,7 @@ class Buffer {
   explicit Buffer(std::size_t size) { resize(size); }
 
   void resize(std::size_t size) {
-    if (size > capacity_) {
-      const std::size_t capacity = std::max(size, 4 * capacity_);  // pages cost nothing until they are touched
-      Storage grown(static_cast<T*>(allocate_aligned(capacity * sizeof(T))));
-      std::copy_n(data_.get(), size_, grown.get());
-      data_ = std::move(grown);
-      capacity_ = capacity;
-    }
+    if (size > capacity()) grow(std::max(size, 4 * capacity()));  // pages cost nothing until they are touched
     size_ = size;
   }
 
@@ -47,13 +41,21 @@ class Buffer {
 
  private:
   struct Free {
-    void operator()(T* memory) const { std::free(memory); }
+    std::size_t capacity;
+    void operator()(T* memory) const { release_aligned(memory, capacity * sizeof(T)); }
   };
   using Storage = std::unique_ptr<T, Free>;
 
+  std::size_t capacity() const { return data_.get_deleter().capacity; }
+
+  [[gnu::noinline]] void grow(std::size_t capacity) {
+    Storage grown(static_cast<T*>(allocate_aligned(capacity * sizeof(T))), Free{capacity});
+    std::copy_n(data_.get(), size_, grown.get());
+    data_ = std::move(grown);
+  }
+
   Storage data_;
   std::size_t size_ = 0;
-  std::size_t capacity_ = 0;
 };
 
 }  // namespace conjugo

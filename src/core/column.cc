@@ -8,11 +8,27 @@
 #include <numeric>
 
 #include "conjugo/error.h"
+#include "core/block.h"
 #include "core/constants.h"
 #include "core/parallel.h"
 #include "core/text.h"
 
 namespace conjugo {
+
+namespace {
+
+// Meanwhile it asks for what follows the cells' source.
+bool has_nan_ahead(const double* cells, std::size_t count, const double* source) {
+  std::array<double, 8> sums{};
+  std::size_t i = 0;
+  for (; i + sums.size() <= count; i += sums.size()) {
+    prefetch_ahead(source + i);
+    for (std::size_t j = 0; j < sums.size(); ++j) sums[j] += cells[i + j];
+  }
+  return std::isnan(std::reduce(cells + i, cells + count, std::reduce(sums.begin(), sums.end())));
+}
+
+}  // namespace
 
 void check_stream(int status, ArrowArrayStream& stream, std::string_view source) {
   if (status == 0) return;
@@ -30,6 +46,7 @@ bool ColumnView::supports(const ArrowSchema& field) {
 
 ColumnView::ColumnView(const ArrowArray& array, const ArrowSchema& field, std::int64_t parent_offset)
     : format_(field.format[0]),
+      nan_is_null_(field.metadata == kNanIsNull.data()),
       offset_(parent_offset + array.offset),
       validity_(array.null_count == 0 ? nullptr : array.buffers[0]),
       values_(array.buffers[1]) {
@@ -64,9 +81,10 @@ void ColumnView::visit_numbers(const Visitor& visit) const {
 std::string_view ColumnView::spell(std::size_t row, std::string& spelling) const {
   constexpr std::size_t kLongest = 32;
   if (spelling.size() < kLongest) spelling.resize(kLongest);
-  char* end = nullptr;
+  char* end = spelling.data();
   visit_numbers([&](auto cell) {
     if constexpr (std::is_floating_point_v<decltype(cell(row))> || std::is_same_v<decltype(cell(row)), bool>) {
+      if (nan_is_null_ && std::isnan(static_cast<double>(cell(row)))) return;
       // R's whole numbers are mostly doubles, which take several times as long to spell.
       const bool whole = format_ != 'b' && std::abs(static_cast<double>(cell(row))) < 1e15 &&
                          static_cast<double>(static_cast<std::int64_t>(cell(row))) == cell(row);
@@ -106,9 +124,13 @@ NumberReport ColumnView::read_numbers(std::size_t begin, std::size_t count, doub
     for (std::size_t i = 0; i < count; ++i) out[i] = static_cast<double>(cell(begin + i));
   });
   NumberReport report;
-  if (validity_ == nullptr && !std::isnan(std::reduce(out, out + count))) return report;
+  const bool may_be_nan = format_ == 'f' || format_ == 'g';
+  if (validity_ == nullptr &&
+      !(may_be_nan &&
+        has_nan_ahead(out, count, format_ == 'g' ? static_cast<const double*>(values_) + offset_ + begin : out)))
+    return report;
   for (std::size_t i = 0; i < count; ++i) {
-    if (is_null(begin + i)) {
+    if (is_null(begin + i) || (nan_is_null_ && std::isnan(out[i]))) {
       out[i] = kUndefined;
       report.any_missing = true;
     } else if (std::isnan(out[i]) && !report.first_unreadable) {

@@ -1,10 +1,12 @@
 // Reading tables that arrive through the Arrow C interfaces.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -45,6 +47,9 @@ struct StringView {
   bool is_inline() const { return length <= sizeof prefix + sizeof place; }
 };
 
+// A field with this very metadata has NaN for its nulls, as NumPy and R do. It is an empty list of keys and values.
+inline constexpr std::array<char, 4> kNanIsNull{};
+
 // Cells that have no value, and the first cell that holds something other than a number.
 struct NumberReport {
   bool any_missing = false;
@@ -74,6 +79,16 @@ class ColumnView {
     return dictionary_ ? look_up(row, spelling) : spell(row, spelling);
   }
 
+  // Calls take(i, the text of rows[i]). The common layouts are told apart once, and not for each cell.
+  template <class Take>
+  void for_texts(std::span<const std::size_t> rows, std::string& spelling, Take take) const {
+    const auto each = [&](auto text_of) {
+      for (std::size_t i = 0; i < rows.size(); ++i) take(i, text_of(rows[i]));
+    };
+    if (validity_ == nullptr && format_ == 'v') return each([this](std::size_t row) { return view_at(row); });
+    each([&](std::size_t row) { return text(row, spelling); });
+  }
+
  private:
   ColumnView(const ArrowArray& array, const ArrowSchema& field, std::int64_t parent_offset);
 
@@ -99,6 +114,7 @@ class ColumnView {
   NumberReport parse_numbers(std::size_t begin, std::size_t count, double* out, const Spelling& spelling) const;
 
   char format_;
+  bool nan_is_null_;
   std::size_t offset_ = 0;
   const void* validity_ = nullptr;
   const void* values_ = nullptr;  // or the offsets of text

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <bit>
 #include <limits>
 #include <numbers>
 
 namespace conjugo {
 
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
-inline constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
+// The quiet NaN that R reads as NA, so that results reach R without a pass over them.
+inline constexpr double kUndefined = std::bit_cast<double>(0x7ff8'0000'0000'07a2);
 inline constexpr double kPi = std::numbers::pi;
 inline constexpr double kTurn = 2 * kPi;
 inline constexpr double kLogTurn = 1.8378770664093454836;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "conjugo/error.h"
+#include "core/column.h"
 #include "core/text.h"
 
 namespace conjugo {
@@ -61,7 +62,11 @@ ArrowArrayStream HeldColumns::stream(std::size_t batch_rows) const {
 }
 
 ArrowSchema HeldColumns::schema() const {
-  return export_schema(fields_.size(), [&](std::size_t j) { return std::pair(fields_[j].name, fields_[j].format); });
+  const ArrowSchema schema =
+      export_schema(fields_.size(), [&](std::size_t j) { return std::pair(fields_[j].name, fields_[j].format); });
+  for (std::size_t j = 0; readers_ == kOwnReader && j < fields_.size(); ++j)
+    schema.children[j]->metadata = kNanIsNull.data();
+  return schema;
 }
 
 ArrowArray HeldColumns::next_batch() {

@@ -17,15 +17,21 @@ namespace conjugo {
 
 class HeldColumns {
  public:
+  // A stream that only ColumnView reads may leave NaN as it is, which spares a pass to find it.
+  enum Readers { kAnyReader, kOwnReader };
+  explicit HeldColumns(Readers readers = kAnyReader) : readers_(readers) {}
+
   // NaN becomes null, and so does `missing`. `owner` keeps the cells alive.
   template <class T>
   void add_numbers(std::string name, std::span<const T> cells, const std::shared_ptr<const void>& owner,
                    std::optional<T> missing = std::nullopt) {
     const auto is_missing = [missing](T x) { return x == missing || std::isnan(x); };
+    const bool finds_nan = readers_ == kAnyReader;
     add(std::move(name), format_of<T>(), cells.size(),
         [=](std::size_t first, std::size_t count, Exported<ArrowArray>& data) {
           const std::span<const T> part = cells.subspan(first, count);
-          const std::int64_t nulls = missing || may_hold_nan(part) ? std::ranges::count_if(part, is_missing) : 0;
+          const std::int64_t nulls =
+              missing || (finds_nan && may_hold_nan(part)) ? std::ranges::count_if(part, is_missing) : 0;
           if (nulls > 0) data.validity = bits_of(count, [&](std::size_t i) { return !is_missing(part[i]); });
           data.owner = owner;
           data.buffers = {data.validity.data(), part.data()};
@@ -88,6 +94,7 @@ class HeldColumns {
   // Throws InputError if the column is not as long as the others.
   void add(std::string name, const char* format, std::size_t rows, Fill fill);
 
+  Readers readers_;
   std::vector<Field> fields_;
   std::size_t rows_ = 0;
   std::size_t batch_rows_ = SIZE_MAX;

@@ -8,7 +8,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <utility>
+#include <ranges>
 #include <vector>
 
 #include "core/buffer.h"
@@ -24,35 +24,43 @@ constexpr std::size_t kLongestNumber = 32;
 
 std::size_t longest_text(std::size_t bytes, std::size_t cells) { return 2 * bytes + 4 * cells; }
 
+char* put(char* out, double number) {
+  return std::isnan(number) ? out : fmt::format_to(out, FMT_COMPILE("{}"), number);
+}
+
+// Whether a quarter of a sample of the numbers are repeats.
+bool has_repeats(const Column& column) {
+  const auto* const numbers = std::get_if<Numbers>(&column.cells);
+  if (numbers == nullptr) return false;
+  std::vector<std::uint64_t> sample;
+  for (std::size_t row = 0; row < numbers->size(); row += 1 + numbers->size() / kChunkRows)
+    sample.push_back(std::bit_cast<std::uint64_t>((*numbers)[row]));
+  std::ranges::sort(sample);
+  return 4 * std::ranges::unique(sample).size() > sample.size();
+}
+
 // Finding the shortest digits is most of the work, and equal groups have equal results.
 class Spellings {
  public:
-  char* put(char* out, double number) {
-    if (std::isnan(number)) return out;
+  char* recall(char* out, double number) {
     const auto bits = std::bit_cast<std::uint64_t>(number);
-    const std::size_t index = (bits * 0x9e3779b97f4a7c15) >> (64 - kIndexBits);
-    const auto mark = static_cast<std::uint16_t>(bits ^ (bits >> 40));
-    if (std::exchange(last_seen_[index], mark) != mark) return spell(out, number);
-    Entry& entry = entries_[index];
+    Entry& entry = entries_[(bits * 0x9e3779b97f4a7c15) >> (64 - kIndexBits)];
     if (entry.bits != bits) {
       entry.bits = bits;
-      entry.length = spell(entry.text.data(), number) - entry.text.data();
+      entry.length = put(entry.text.data(), number) - entry.text.data();
     }
     std::ranges::copy(entry.text, out);
     return out + entry.length;
   }
 
  private:
-  static char* spell(char* out, double number) { return fmt::format_to(out, FMT_COMPILE("{}"), number); }
-
   static constexpr int kIndexBits = 13;
   struct Entry {
-    std::uint64_t bits = ~std::uint64_t{0};
+    std::uint64_t bits = ~std::uint64_t{0};  // a NaN, which has no text
     std::array<char, kLongestNumber> text{};
     std::ptrdiff_t length = 0;
   };
   std::vector<Entry> entries_{std::size_t{1} << kIndexBits};
-  std::array<std::uint16_t, std::size_t{1} << kIndexBits> last_seen_{};  // keeps one-off numbers away from the entries
 };
 
 // Text is quoted if it holds any separator, since a spreadsheet may split on one that is not ours.
@@ -75,8 +83,8 @@ char* put(char* out, std::string_view text) {
   return out;
 }
 
-void format_rows(const Table& table, std::size_t begin, std::size_t end, char separator, Spellings& spellings,
-                 Buffer<char>& text) {
+void format_rows(const Table& table, std::span<const char> repeats, std::size_t begin, std::size_t end, char separator,
+                 Spellings& spellings, Buffer<char>& text) {
   std::size_t room = 0;
   for (const Column& column : table.columns) {
     const auto* texts = std::get_if<Texts>(&column.cells);
@@ -86,9 +94,9 @@ void format_rows(const Table& table, std::size_t begin, std::size_t end, char se
   text.resize(room);
   char* out = text.data();
   for (std::size_t row = begin; row < end; ++row) {
-    for (const Column& column : table.columns) {
+    for (const auto& [column, is_repeated] : std::views::zip(table.columns, repeats)) {
       if (const auto* numbers = std::get_if<Numbers>(&column.cells)) {
-        out = spellings.put(out, (*numbers)[row]);
+        out = is_repeated != 0 ? spellings.recall(out, (*numbers)[row]) : put(out, (*numbers)[row]);
       } else if (const auto* integers = std::get_if<Integers>(&column.cells)) {
         out = fmt::format_to(out, FMT_COMPILE("{}"), (*integers)[row]);
       } else {
@@ -116,6 +124,8 @@ std::string header_of(const Table& table, char separator) {
 
 void write_csv(const Table& table, int descriptor, char separator, int threads) {
   write_all(descriptor, header_of(table, separator));
+  std::vector<char> repeats(table.columns.size());
+  std::ranges::transform(table.columns, repeats.begin(), has_repeats);
   with_threads(threads, [&] {
     // Chunks leave the pipeline in order, so those in flight never share a buffer.
     std::vector<Buffer<char>> buffers(2 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()));
@@ -127,7 +137,7 @@ void write_csv(const Table& table, int descriptor, char separator, int threads) 
     };
     const auto format = [&](std::size_t chunk) {
       Buffer<char>& text = buffers[chunk % buffers.size()];
-      format_rows(table, chunk * kChunkRows, std::min(table.rows(), (chunk + 1) * kChunkRows), separator,
+      format_rows(table, repeats, chunk * kChunkRows, std::min(table.rows(), (chunk + 1) * kChunkRows), separator,
                   spellings.local(), text);
       return std::string_view(text.data(), text.size());
     };

@@ -39,6 +39,12 @@ void to_string_views(void* cells, const void* validity, std::size_t rows, Export
   data.buffers.push_back(data.sizes.data());
 }
 
+bool all_are_set(const std::uint64_t* bits, std::size_t count) {
+  const std::size_t words = count / 64;
+  return std::all_of(bits, bits + words, [](std::uint64_t word) { return ~word == 0; }) &&
+         (count % 64 == 0 || ~bits[words] << (64 - count % 64) == 0);
+}
+
 const char* arrow_format(int type) {
   if (type == Duckdb::kDouble) return "g";
   if (type == Duckdb::kVarchar) return "vu";
@@ -89,7 +95,8 @@ struct Result {
     return export_batch(duckdb().column_count(&raw), rows, [&](std::size_t j, Exported<ArrowArray>& data) {
       void* const vector = duckdb().data_chunk_get_vector(fetched, j);
       void* const cells = duckdb().vector_get_data(vector);
-      const void* const validity = duckdb().vector_get_validity(vector);
+      const std::uint64_t* validity = duckdb().vector_get_validity(vector);
+      if (validity != nullptr && all_are_set(validity, rows)) validity = nullptr;
       data.owner = chunk;
       data.buffers = {validity, cells};
       const int type = duckdb().column_type(&raw, j);

@@ -1,5 +1,6 @@
 #include "io/read_ahead.h"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <condition_variable>
@@ -37,14 +38,16 @@ class ReadAhead {
     changed_.wait(lock, [&] { return queued() > 0; });
     const Fetched fetched = queue_[taken_ % kMostQueued];
     if (!fetched.is_last()) ++taken_;
-    if (queued() == kMostQueued / 2) changed_.notify_all();
+    if (queued() == room_ / 2) changed_.notify_all();
     *out = fetched.batch;
     return fetched.status;
   }
 
  private:
+  // DuckDB starts reading again only once its own buffer is empty, so this one has room for all of that.
+  static constexpr std::size_t kMostQueued = 512;
+  static constexpr std::size_t kMostColumns = 1536;  // in all the batches, at 16 or 32 KB each
   // Each side is woken for many batches at once, since a batch takes little longer than a wake-up.
-  static constexpr std::size_t kMostQueued = 128;
   static constexpr std::size_t kWakeAt = 16;
 
   struct Fetched {
@@ -61,10 +64,12 @@ class ReadAhead {
       Fetched fetched;
       fetched.status = source_.get_next(&source_, &fetched.batch);
       std::unique_lock lock(guard_);
+      room_ =
+          std::clamp<std::size_t>(kMostColumns / std::max<std::int64_t>(fetched.batch.n_children, 1), 2, kMostQueued);
       queue_[fetched_++ % kMostQueued] = fetched;
-      if (fetched.is_last() || queued() == kWakeAt) changed_.notify_all();
+      if (fetched.is_last() || queued() == std::min(kWakeAt, room_)) changed_.notify_all();
       if (fetched.is_last()) return;
-      changed_.wait(lock, stop, [&] { return queued() < kMostQueued; });
+      changed_.wait(lock, stop, [&] { return queued() < room_; });
     }
   }
 
@@ -72,6 +77,7 @@ class ReadAhead {
   std::mutex guard_;
   std::condition_variable_any changed_;
   std::array<Fetched, kMostQueued> queue_;  // a ring, since a failure to allocate on that thread would end the process
+  std::size_t room_ = kMostQueued;
   std::size_t fetched_ = 0;
   std::size_t taken_ = 0;
   std::jthread fetcher_;

@@ -7,8 +7,10 @@
 #include <ranges>
 #include <vector>
 
+#include "core/parallel.h"
 #include "core/text.h"
 #include "io/csv_query.h"
+#include "io/duckdb.h"
 #include "io/read_ahead.h"
 #include "io/text_file.h"
 #include "io/workbook.h"
@@ -18,6 +20,9 @@ namespace {
 
 constexpr std::size_t kMostListElements = 100'000;  // far past any limit, which the library then names
 constexpr std::size_t kLongestReason = 200;
+
+// With less DuckDB reads on one core, and with more the first rows wait until all of it is full.
+constexpr int kMegabytesAhead = 16;
 
 // DuckDB's message on one line, without its advice about options that our users do not have.
 std::string explain(const InputFile& input, std::string message) {
@@ -143,12 +148,9 @@ class Reader {
   Reader(const InputFiles& files, ReadOptions options)
       : files_(files),
         options_(std::move(options)),
-        database_(std::max(options_.threads, 0)),
-        inputs_(files.paths.size()) {
-    const std::array<std::string, 2> marks{"point", "comma"};
-    if (!files.decimal.empty())
-      decimal_ = static_cast<Decimal>(choose(files.decimal, marks, "there is no decimal mark"));
-  }
+        decimal_(decimal_named(files.decimal)),
+        inputs_(files.paths.size()),
+        database_(started()) {}
 
   // The columns of `value`, where it is one column of lists.
   std::vector<std::string> spread(const std::vector<std::string>& value) {
@@ -192,6 +194,18 @@ class Reader {
   }
 
  private:
+  static std::optional<Decimal> decimal_named(const std::string& name) {
+    const std::array<std::string, 2> marks{"point", "comma"};
+    if (name.empty()) return std::nullopt;
+    return static_cast<Decimal>(choose(name, marks, "there is no decimal mark"));
+  }
+
+  // Loading DuckDB takes as long as looking through the first 200 MB.
+  Database started() {
+    side_by_side([&] { input(0); }, [] { duckdb(); });
+    return Database(std::max(options_.threads, 0));
+  }
+
   static void explaining(const InputFile& file, const std::function<void()>& work) {
     try {
       work();
@@ -225,14 +239,14 @@ class Reader {
 
   Care care_for(const InputFile& file) const { return file.is_large() ? care_ : Care::kAnyLines; }
 
-  // DuckDB's own buffer is so small that it parses on one core. CSV is the slower side, and must never wait.
   std::optional<ArrowArrayStream> rows_of(InputFile& file, const std::vector<ColumnUse>& uses,
                                           std::vector<std::string>& notices) {
     options_.source = file.name;
     options_.guarded_labels = file.format == Format::kCsv;
     options_.typed = file.format == Format::kParquet;
     options_.decimal = decimal_.value_or(Decimal::kLikelyPoint);
-    if (file.format != Format::kCsv) return database_.stream(TypedFile(database_, file).query(uses, values_), 24);
+    if (file.format != Format::kCsv)
+      return database_.stream(TypedFile(database_, file).query(uses, values_), kMegabytesAhead);
     if (care_for(file) == Care::kAnyLines && !file.is_normalised && file.compression == kUncompressed)
       normalise_text(file, "");
     const std::optional<CsvQuery> query = csv_query(database_, file, uses, decimal_, care_for(file));
@@ -241,14 +255,14 @@ class Reader {
     for (const std::string& notice : query->notices) {
       if (std::ranges::count(notices, notice) == 0) notices.push_back(notice);
     }
-    return database_.stream(query->sql, 96);
+    return database_.stream(query->sql, kMegabytesAhead);
   }
 
   const InputFiles& files_;
   ReadOptions options_;
-  Database database_;
-  std::vector<std::shared_ptr<InputFile>> inputs_;
   std::optional<Decimal> decimal_;
+  std::vector<std::shared_ptr<InputFile>> inputs_;
+  Database database_;
   std::vector<std::string> values_;
   Care care_ = Care::kDoubles;
 };

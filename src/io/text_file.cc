@@ -39,7 +39,8 @@ std::string_view with_line_feeds(std::span<char> text, bool& after_return) {
 
 // The text has kSurveyed bytes, and one on each side.
 bool has_false_number(std::string_view text) {
-  if (!std::ranges::any_of(std::string_view("_+\v\f"), [&](char byte) { return text.contains(byte); })) return false;
+  if (text.contains('\v') || text.contains('\f') || text.contains("+-")) return true;
+  if (!text.contains('_')) return false;
   using Bytes = unsigned char __attribute__((vector_size(16)));
   const auto bytes_at = [&](std::size_t i) {
     Bytes bytes;
@@ -47,13 +48,8 @@ bool has_false_number(std::string_view text) {
     return bytes;
   };
   Bytes found{};
-  for (std::size_t i = 0; i < kSurveyed; i += sizeof(Bytes)) {
-    const Bytes before = bytes_at(i);
-    const Bytes own = bytes_at(i + 1);
-    const Bytes after = bytes_at(i + 2);
-    found |= (own == '_' && before - '0' < 10 && after - '0' < 10) || (own == '+' && after == '-') || own == '\v' ||
-             own == '\f';
-  }
+  for (std::size_t i = 0; i < kSurveyed; i += sizeof(Bytes))
+    found |= (bytes_at(i + 1) == '_') & (bytes_at(i) - '0' < 10) & (bytes_at(i + 2) - '0' < 10);
   return std::bit_cast<__uint128_t>(found) != 0;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <mutex>
+#include <numeric>
 
 #include "core/label.h"
 #include "core/parallel.h"
@@ -116,9 +117,15 @@ void Accumulator::add_as_groups(const Binding& binding, const ArrowArray& batch,
       RowReader reader(binding, batch, rows_before);
       for (std::size_t begin = chunk_begin; begin < chunk_end; begin += kBlockRows) {
         const std::size_t count = std::min(kBlockRows, chunk_end - begin);
-        const auto [states, log_base, kept] = reader.read(begin, count);
-        table.states.write(first + begin, states);
-        table.ledger.write(first + begin, {log_base, kept.size()});
+        const bool starts_block = first % kBlockRows == 0;
+        const std::size_t block = (first + begin) / kBlockRows;
+        const auto [states, log_base, kept] =
+            starts_block ? reader.read(begin, count, table.states.block(block)[0], table.ledger.block(block)[0])
+                         : reader.read(begin, count);
+        if (!starts_block) {
+          table.states.write(first + begin, states);
+          table.ledger.write(first + begin, {log_base, kept.size()});
+        }
         kept_in_block[begin / kBlockRows] = kept.size();
         if (kept.size() == count) continue;
         const std::scoped_lock lock(guard);
@@ -244,12 +251,14 @@ std::vector<Column> Accumulator::labels() const {
   if (sealed_) return sealed_->labels;
   if (reading_.keyed) return keys_.labels(reading_.by, total_ ? total_->group : keys_.size());
   const auto numbers = std::make_shared<Buffer<std::int64_t>>(rows_as_groups_->states.rows());
-  auto next_skipped = skipped_.begin();
-  std::int64_t row = 0;
-  for (std::int64_t& number : std::span(numbers->data(), numbers->size())) {
-    for (; next_skipped != skipped_.end() && *next_skipped == row; ++next_skipped) ++row;
-    number = ++row;
+  std::int64_t* next = numbers->data();
+  std::int64_t number = 1;
+  for (const std::int64_t skipped : skipped_) {
+    std::iota(next, next + (skipped + 1 - number), number);
+    next += skipped + 1 - number;
+    number = skipped + 2;
   }
+  std::iota(next, numbers->data() + numbers->size(), number);
   return {{"row", Integers(numbers->data(), numbers->size()), numbers}};
 }
 

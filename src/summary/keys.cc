@@ -44,6 +44,11 @@ std::array<std::uint64_t, 2> pack(std::string_view text) {
   return words;
 }
 
+// Whether a short label is ASCII, with no space around it and no apostrophe before it.
+bool is_clean(std::string_view text, const std::array<std::uint64_t, 2>& words) {
+  return ((words[0] | words[1]) & 0x8080808080808080) == 0 && text.front() > '\'' && text.back() > ' ';
+}
+
 std::uint64_t folded_product(std::uint64_t a, std::uint64_t b) {
   const auto product = static_cast<__uint128_t>(a) * b;
   return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
@@ -201,13 +206,6 @@ void KeyTable::find_or_add(std::span<const ColumnView> columns, bool guarded, st
   const auto label_in = [&](const ColumnView& column, std::size_t row) {
     return unguarded(clean_label(column.text(row, spelling), buffer));
   };
-  // A short label shows in its two words whether it is ASCII.
-  const auto key_in = [&](const ColumnView& column, std::size_t row) {
-    const std::string_view text = unguarded(trim(column.text(row, spelling)));
-    if (text.size() > kLongestShortKey) return key_for(is_ascii(text) ? text : label_in(column, row));
-    const Key key = pack(text);
-    return ((key[0] | key[1]) & 0x8080808080808080) == 0 ? key : key_for(label_in(column, row));
-  };
   const auto compound_in = [&](std::size_t row) -> std::string_view {
     compound.clear();
     for (const ColumnView& column : columns) {
@@ -217,25 +215,35 @@ void KeyTable::find_or_add(std::span<const ColumnView> columns, bool guarded, st
     }
     return compound;
   };
-  // Each row waits this many others for its slot to arrive, and as many again for its record.
-  constexpr std::size_t kLag = 24;
   const std::size_t count = rows.size();
-  for (std::size_t i = 0; i < count + 2 * kLag; ++i) {
-    if (i < count) {
-      keys[i] = columns.size() == 1 ? key_in(columns[0], rows[i]) : key_for(compound_in(rows[i]));
-      hashes[i] = hash_of(keys[i], pending_);
-      __builtin_prefetch(&slots_[home_of(hashes[i])]);
-    }
-    if (const std::size_t j = i - kLag; j < count) {
-      groups[j] = std::min<std::size_t>(guess(hashes[j]) - 1, known);
-      __builtin_prefetch(cells_.data() + groups[j] * stride_);
-      if (stride_ > 8 && groups[j] < known) __builtin_prefetch(cells_.data() + groups[j] * stride_ + 8);
-    }
-    if (const std::size_t j = i - 2 * kLag; j < count && groups[j] < known) {
-      const Key guessed = key_of(groups[j]);
-      if (guessed[1] >= kLongMark) __builtin_prefetch(long_keys_.data() + guessed[0]);
-      if (guessed[0] != keys[j][0] || guessed[1] != keys[j][1] || guessed[1] >= kLongMark) groups[j] = known;
-    }
+  // A prefetch holds up the work after it until its page is found, and is dropped if too many are waiting. So each kind
+  // of miss has its own loop, with a few dozen instructions from one to the next.
+  const auto seek = [&, slots = slots_.data(), mask = home_of(~std::uint64_t{0})](std::size_t i, Key key) {
+    keys[i] = key;
+    hashes[i] = hash_of(key, pending_);
+    __builtin_prefetch(slots + (hashes[i] & mask));
+  };
+  if (columns.size() == 1) {
+    columns[0].for_texts(rows, spelling, [&](std::size_t i, std::string_view text) {
+      if (!text.empty() && text.size() <= kLongestShortKey) [[likely]] {
+        if (const Key key = pack(text); is_clean(text, key)) [[likely]]
+          return seek(i, key);
+      }
+      seek(i, key_for(unguarded(clean_label(text, buffer))));
+    });
+  } else {
+    for (std::size_t i = 0; i < count; ++i) seek(i, key_for(compound_in(rows[i])));
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    groups[i] = std::min<std::size_t>(guess(hashes[i]) - 1, known);
+    __builtin_prefetch(cells_.data() + groups[i] * stride_);
+    if (stride_ > 8 && groups[i] < known) __builtin_prefetch(cells_.data() + groups[i] * stride_ + 8);
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    if (groups[i] == known) continue;
+    const Key guessed = key_of(groups[i]);
+    if (guessed[1] >= kLongMark) __builtin_prefetch(long_keys_.data() + guessed[0]);
+    if (guessed[0] != keys[i][0] || guessed[1] != keys[i][1] || guessed[1] >= kLongMark) groups[i] = known;
   }
   for (std::size_t i = 0; i < count; ++i) {
     if (groups[i] != known) continue;

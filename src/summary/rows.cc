@@ -215,17 +215,17 @@ void RowReader::refuse(std::size_t row, std::size_t column, std::string_view rul
   refuse_cell(binding_.options.source, table_row, binding_.schema.children[*index]->name, *view, row, rule);
 }
 
-RowReader::Lifted RowReader::read(std::size_t begin, std::size_t count) {
+RowReader::Lifted RowReader::read(std::size_t begin, std::size_t count, double* states, double* log_base) {
   const Design& design = binding_.design;
   const Out rows = read_numbers(begin, count);
   convert(rows);
   if (const auto error = design.draws ? take_as_draws(*design.family, rows) : design.family->first_invalid(rows)) {
     refuse(kept_[error->row], error->column, error->rule.empty() ? range_rule(error->column) : error->rule);
   }
-  const Out lifted = lifted_.view(rows.rows);
-  double* const log_base = design.needs_ledger() ? lifted[0] : nullptr;
-  design.family->lift(rows, design.precision_mode != PrecisionMode::kPerRow, lifted.from(1), log_base);
-  return {lifted.from(1), log_base, {kept_.data(), rows.rows}};
+  const Out lifted{states, rows.rows};
+  if (!design.needs_ledger()) log_base = nullptr;
+  design.family->lift(rows, design.precision_mode != PrecisionMode::kPerRow, lifted, log_base);
+  return {lifted, log_base, {kept_.data(), rows.rows}};
 }
 
 }  // namespace conjugo

@@ -53,7 +53,12 @@ class RowReader {
   };
 
   // At most kBlockRows rows. The result lasts until the next call.
-  Lifted read(std::size_t begin, std::size_t count);
+  Lifted read(std::size_t begin, std::size_t count) {
+    return read(begin, count, lifted_.view(0)[1], lifted_.view(0)[0]);
+  }
+
+  // Into the caller's blocks.
+  Lifted read(std::size_t begin, std::size_t count, double* states, double* log_base);
 
   std::span<const ColumnView> labels() const { return labels_; }
 
