@@ -95,7 +95,7 @@ std::optional<Distinct> distinct_elsewhere(const Groups& groups) {
 
 }  // namespace
 
-std::optional<Distinct> find_distinct(const Groups& groups) {
+std::optional<Distinct> find_distinct(const Groups& groups, std::size_t most) {
   if (groups.elsewhere) return distinct_elsewhere(groups);
   const Blocks& states = *groups.states;
   StateSet set(states.width());
@@ -103,6 +103,7 @@ std::optional<Distinct> find_distinct(const Groups& groups) {
   const auto rows = static_cast<double>(states.rows());
   for (std::size_t b = 0; b < states.blocks(); ++b) {
     set.add(states.block(b), nullptr, &(*of_group)[b * kBlockRows]);
+    if (set.size() > most) return std::nullopt;
     // Give up when the states come faster than they would from a pool a quarter the size of the table.
     const auto seen = static_cast<double>((b + 1) * kBlockRows);
     if (set.size() > kFewStates && static_cast<double>(set.size()) > -rows / 4 * std::expm1(-4 * seen / rows))

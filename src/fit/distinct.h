@@ -13,7 +13,8 @@ struct Distinct {
 
 inline bool may_repeat(const Family& family) { return family.info().counts && family.scalar() != nullptr; }
 
-// The distinct states, if there are at most kFewStates; or, of groups that are here, few enough to repay finding them.
-std::optional<Distinct> find_distinct(const Groups& groups);
+// The distinct states, if there are at most kFewStates; or, of groups that are here, few enough to repay finding them
+// and at most `most`.
+std::optional<Distinct> find_distinct(const Groups& groups, std::size_t most = SIZE_MAX);
 
 }  // namespace conjugo

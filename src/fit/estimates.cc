@@ -1,9 +1,11 @@
 #include "fit/estimates.h"
 
 #include <cmath>
+#include <ranges>
 
 #include "core/parallel.h"
 #include "fit/posteriors.h"
+#include "fit/size_grid.h"
 
 namespace conjugo {
 namespace {
@@ -63,16 +65,9 @@ void estimate_pooled(const Family& family, const Learned& learned, const Blocks&
   }
 }
 
-}  // namespace
-
-void estimate(const Family& family, const Learned& learned, const Blocks& states, IntervalOptions options,
-              EstimateColumns out, const Beside& beside) {
-  if (learned.mode.strength == kInfinity) return estimate_pooled(family, learned, states, beside, out);
-
-  const bool intervals = out.lower != nullptr || out.upper != nullptr || out.radius != nullptr;
-  options.open_ends = !learned.plug_in;
-  options.bulk = intervals && states.rows() >= kBulkFrom;
-  if (family.vector() != nullptr) return estimate_vectors(*family.vector(), learned, states, options, out);
+void estimate_each(const Family& family, const Learned& learned, const Blocks& states, const IntervalOptions& options,
+                   EstimateColumns out, const Beside& beside) {
+  const bool intervals = out.lower != nullptr || out.upper != nullptr;
   const std::unique_ptr<Law> law = family.info().posterior_law(options);
   for_chunks(states.blocks(), states.rows() < kBulkFrom ? 1 : kChunkBlocks, [&](std::size_t begin, std::size_t end) {
     Posteriors posteriors(*family.scalar(), *law, learned, beside.spread_shapes != nullptr);
@@ -85,6 +80,70 @@ void estimate(const Family& family, const Learned& learned, const Blocks& states
       if (intervals) law->interval(mixtures, columns.lower, columns.upper);
     }
   });
+}
+
+constexpr std::array kScalarColumns{&EstimateColumns::estimate, &EstimateColumns::sd, &EstimateColumns::lower,
+                                    &EstimateColumns::upper, &EstimateColumns::shrinkage};
+
+// The columns that `like` has, for some states with no covariate but their size.
+std::array<Buffer<double>, kScalarColumns.size()> estimates_for(const Family& family, const Learned& learned,
+                                                                const Blocks& states, const IntervalOptions& options,
+                                                                EstimateColumns like) {
+  std::array<Buffer<double>, kScalarColumns.size()> values;
+  for (const auto& [column, own] : std::views::zip(kScalarColumns, values)) {
+    if (like.*column != nullptr) like.*column = own.extend(states.blocks() * kBlockRows);
+  }
+  const Structure& structure = learned.structure;
+  estimate_each(family, learned, states, options, like,
+                {structure.size_trend ? with_log_size(nullptr, structure.covariates.columns.back(), states) : nullptr});
+  return values;
+}
+
+// A polynomial needs the grid's points solved closely. Where none fits, as when an end leaps between components, the
+// groups are solved one by one.
+void estimate_on_grid(const Family& family, const Learned& learned, const Blocks& states,
+                      const IntervalOptions& options, EstimateColumns out) {
+  const SizeGrid grid(states);
+  IntervalOptions close = options;
+  close.bulk = false;
+  const auto at_points = estimates_for(family, learned, grid.points(), close, out);
+  for (const auto& [column, values] : std::views::zip(kScalarColumns, at_points)) {
+    if (out.*column != nullptr) grid.interpolate(values.data(), out.*column);
+  }
+  std::vector<std::size_t> left;
+  for (std::size_t row = 0; row < states.rows(); ++row) {
+    if (std::ranges::any_of(kScalarColumns,
+                            [&](auto column) { return out.*column != nullptr && std::isnan((out.*column)[row]); }))
+      left.push_back(row);
+  }
+  if (left.empty()) return;
+  const auto solved = estimates_for(family, learned, states.gathered(left), options, out);
+  for (const auto& [column, values] : std::views::zip(kScalarColumns, solved)) {
+    for (std::size_t i = 0; out.*column != nullptr && i < left.size(); ++i) {
+      if (double& cell = (out.*column)[left[i]]; std::isnan(cell)) cell = values[i];
+    }
+  }
+}
+
+}  // namespace
+
+void estimate(const Family& family, const Learned& learned, const Blocks& states, IntervalOptions options,
+              EstimateColumns out, const Beside& beside) {
+  if (learned.mode.strength == kInfinity) return estimate_pooled(family, learned, states, beside, out);
+
+  const bool intervals = out.lower != nullptr || out.upper != nullptr || out.radius != nullptr;
+  options.open_ends = !learned.plug_in;
+  const double groups = std::max(beside.groups, static_cast<double>(states.rows()));
+  const bool is_mixed = learned.members.size() > 1 || learned.structure.components > 1 || beside.spread_shapes;
+  options.bulk = intervals && (states.rows() >= kBulkFrom || (is_mixed && groups >= kBulkFrom));
+  if (family.vector() != nullptr) return estimate_vectors(*family.vector(), learned, states, options, out);
+  const Structure& structure = learned.structure;
+  if ((is_mixed || options.shortest || learned.members[0].size() > 1) && SizeGrid::suits(family, groups) &&
+      structure.covariates.columns.size() == (structure.size_trend ? 1 : 0)) {
+    estimate_on_grid(family, learned, states, options, out);
+  } else {
+    estimate_each(family, learned, states, options, out, beside);
+  }
 
   // A maximum at the end of the range is every group's estimate, and the interval reaches it.
   if (learned.status == Status::kBoundary && std::isinf(learned.mode.centre[0])) {

@@ -8,6 +8,7 @@ namespace conjugo {
 struct Beside {
   std::shared_ptr<const Blocks> design;
   std::shared_ptr<const Blocks> spread_shapes;  // of the gamma law of a group's own precision
+  double groups = 0;  // in the whole table. How closely a mixture is solved goes by this, so that its shards agree
 };
 
 // Each state's posterior under what was learned.

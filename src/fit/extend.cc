@@ -10,6 +10,7 @@
 #include "fit/extremes.h"
 #include "fit/hyperprior.h"
 #include "fit/learn.h"
+#include "fit/size_grid.h"
 
 namespace conjugo {
 namespace {
@@ -162,6 +163,10 @@ class Search {
       levels.push_back(extreme.with_others(2 * sample_size_, problem_.seed));
       if (const std::size_t more = std::min(groups_.terms() / 8, 32 * kSmallTable); more > 4 * sample_size_)
         levels.push_back(extreme.with_others(more, problem_.seed));
+      if (groups_.stand_in) {
+        levels.back().log_size = groups_.log_size;
+        levels.back() = with_stand_in(levels.back());
+      }
     }
     levels.push_back(groups_);
     const double cost = groups_.terms() > 4 * kSmallTable ? kLargeComponentCost : kComponentCost;
@@ -192,10 +197,12 @@ class Search {
     // A path along a ridge magnifies rounding. Only at the peak itself does the rows' order leave no trace.
     if (chosen_.frame.structure.components == 1) return;
     const Groups* const guide = is_large_ ? &levels[levels.size() - 2] : nullptr;
-    if (Candidate peak = climb(chosen_.frame, groups_, chosen_.prior(), guide, 1e-8); std::isfinite(peak.likelihood)) {
+    do {  // and last on the groups themselves
+      Candidate peak = climb(chosen_.frame, groups_, chosen_.prior(), guide, 1e-8);
+      if (std::isinf(peak.likelihood)) continue;
       mixture_gain_ = peak.likelihood - single;
       chosen_ = std::move(peak);
-    }
+    } while (std::exchange(groups_.stand_in, nullptr));
   }
 
   std::optional<Learned> result() const {

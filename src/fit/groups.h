@@ -50,6 +50,7 @@ struct Groups {
   Lots lots;
   std::shared_ptr<const Elsewhere> elsewhere;
   std::shared_ptr<const Groups> one_by_one;   // where `states` are only the distinct ones
+  std::shared_ptr<const Groups> stand_in;     // far fewer states, whose sums of smooth terms are the same; or null
   std::shared_ptr<const Covariate> log_size;  // where the design ends with it
 
   double count() const;  // with their copies

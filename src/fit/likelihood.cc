@@ -129,6 +129,7 @@ void add_groups(const Frame& frame, const Groups& groups, const Prior& prior, Su
     std::ranges::transform(sums.cells, total, sums.cells.begin(), std::plus());
     return;
   }
+  if (groups.stand_in) return add_groups(frame, *groups.stand_in, prior, sums);
   if (!frame.structure.is_plain()) return add_structured_terms(frame, groups, prior, sums);
   add_chunks(groups.states->blocks(), kChunkBlocks, sums.cells,
              [&](std::size_t begin, std::size_t end, std::span<double> part) {

@@ -8,6 +8,7 @@
 #include "core/text.h"
 #include "fit/distinct.h"
 #include "fit/elsewhere.h"
+#include "fit/size_grid.h"
 
 namespace conjugo {
 namespace {
@@ -83,15 +84,19 @@ Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& 
     for (std::size_t row = 0; row < groups.rows(); ++row)
       copies->at(row, 0) = table->states.at(row, 0) / survey.total_size * survey.groups;
     groups.copies = copies;
-  } else if (const auto distinct = may_repeat(family) && !regressors.design && groups.terms() > kBlockRows
-                                       ? find_distinct(groups)
-                                       : std::nullopt) {
-    groups = {.states = distinct->states,
-              .copies = distinct->copies,
-              .total_size = groups.total_size,
-              .residual = groups.residual,
-              .one_by_one = std::make_shared<Groups>(groups)};
-    state_of_group = distinct->of_group;
+  } else if (may_repeat(family) && !regressors.design && groups.terms() > kBlockRows) {
+    const bool may_grid = !groups.elsewhere && SizeGrid::suits(family, survey.groups);
+    std::optional<Distinct> distinct = find_distinct(groups, may_grid ? 4 * kFewStates : SIZE_MAX);
+    if (!distinct && may_grid) groups = with_stand_in(groups);
+    if (!distinct && may_grid && !groups.stand_in) distinct = find_distinct(groups);
+    if (distinct) {
+      groups = {.states = distinct->states,
+                .copies = distinct->copies,
+                .total_size = groups.total_size,
+                .residual = groups.residual,
+                .one_by_one = std::make_shared<Groups>(groups)};
+      state_of_group = distinct->of_group;
+    }
   }
 
   const double precision = estimated ? precision_from_replicates(design, *table, survey) : design.common_precision;

@@ -57,16 +57,11 @@ double link_variance(const Family& family, double centre, double strength) {
 }
 
 Cells to_shares(std::span<Cells> weights) {
-  Cells highest = weights[0];
-  for (const Cells& weight : weights.subspan(1)) highest = highest.max(weight);
-  Cells total = Cells::Zero(highest.size());
-  for (Cells& weight : weights) {
-    weight = (weight - highest).max(-80);
-    exponentiate({weight.data(), static_cast<std::size_t>(weight.size())});
-    total += weight;
-  }
-  for (Cells& weight : weights) weight /= total;
-  return highest + total.log();
+  std::vector<double*> columns(weights.size());
+  std::ranges::transform(weights, columns.begin(), [](Cells& weight) { return weight.data(); });
+  Cells log_totals(weights[0].size());
+  normalise_logs({columns, static_cast<std::size_t>(log_totals.size()), log_totals.data()});
+  return log_totals;
 }
 
 Cells shares_in(const Family& family, const std::vector<PriorNode>& mixture, In states, std::vector<Cells>& shares) {

@@ -88,7 +88,8 @@ class BlockSums {
       const Coordinate& a = coordinates_[j];
       Cells& gradient = gradients_[c][j];
       if (!a.moves(c)) continue;
-      const Cells by_size = a.by_size ? Cells(weights * log_sizes()) : Cells();
+      Cells by_size;
+      if (a.by_size) by_size = weights * log_sizes();
       const Cells& factor = a.by_size ? by_size : weights;
       if (a.kind == kWeight) {
         gradient.setOnes(weights.size());

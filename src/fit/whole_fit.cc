@@ -60,7 +60,9 @@ void WholeFit::describe_groups(const Regressors& regressors) {
 }
 
 void WholeFit::estimate(const IntervalOptions& options, EstimateColumns out) const {
-  conjugo::estimate(*design.family, learned, *groups.states, options, out, {groups.design, spread_shapes});
+  conjugo::estimate(
+      *design.family, learned, *groups.states, options, out,
+      {groups.design, spread_shapes, std::max(survey.groups, table ? static_cast<double>(table->states.rows()) : 0)});
   if (sphere) sphere->restore(design, learned.mode, *groups.states, out);
 }
 
@@ -82,6 +84,7 @@ WholeFit fit_whole(const Design& design, const std::shared_ptr<const GroupTable>
   fit.learned = learn(problem, choices.method, choices.extensions);
   fit.undetermined = undetermined_in(problem.frame, fit.learned, choices.method);
   fit.groups = problem.groups;
+  fit.groups.stand_in = nullptr;
   fit.state_of_group = problem.state_of_group;
   fit.survey = problem.survey;
   if (fit.sphere) {

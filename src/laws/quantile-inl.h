@@ -46,7 +46,7 @@ HWY_INLINE TailValues mixed_tails(std::span<const Part<Tails>> parts, Real offse
 
 inline constexpr double kSingleTolerance = 5e-5;
 inline constexpr double kMixtureTolerance = 4e-3;
-inline constexpr double kBulkTolerance = 0.12;
+inline constexpr double kBulkTolerance = 0.1;
 
 // Halley's method on the log of the tail, inside a bracket that it falls back on. A lane stops once that log is
 // within `tolerance` of its aim, and the last step leaves an error of about tolerance^3. Stopped lanes do not move, so

@@ -41,21 +41,17 @@ struct RadialDensity {
 
   HWY_INLINE Real sign() const { return is_sphere ? 1 : -1; }
 
-  // w - mode.
-  HWY_INLINE Real rise(Real offset) const {
-    const Real grown = expm1(offset);
-    return is_sphere ? mode * (1 - mode) * grown / (1 + mode * grown) : mode * grown;
-  }
   HWY_INLINE Real w_at(Real offset) const {
     const Real odds = mode * exp(offset);
     return is_sphere ? odds / (odds + (1 - mode)) : odds;
   }
 
   HWY_INLINE Real log_density(Real offset) const {
-    const Real u = mode * expm1(offset) / (is_sphere ? 1 : 1 + mode);
-    const Real ratio = is_sphere ? 1 - mode + mode * exp(offset) : (1 + mode * exp(offset)) / (1 + mode);
+    const Real u = mode * expm1(offset) / (is_sphere ? 1 : 1 + mode);         // at least -1/2 on a sphere
+    const Real rise = is_sphere ? (1 - mode) * u / (1 + u) : (1 + mode) * u;  // w - mode
+    const Real ratio = is_sphere ? 1 + u : (1 + mode * exp(offset)) / (1 + mode);
     return power * offset + (is_sphere ? -2 * power : rest_power) * log_with_gap(u, ratio).log -
-           2 * concentration * rise(offset) - log_z;
+           2 * concentration * rise - log_z;
   }
   HWY_INLINE Bend bend(Real offset) const {
     const Real w = w_at(offset);
@@ -82,13 +78,16 @@ struct RadialDensity {
 class Radial final : public RadialLaw {
  public:
   explicit Radial(const Manifold& manifold)
-      : manifold_(manifold), table_([this](In concentrations, Out values) {
-          for (Cursor at(concentrations.rows); at; ++at) {
-            const auto [excess, odds] = integrated(at.load(concentrations[0]));
-            at.store(values[0], excess);
-            at.store(values[1], odds);
-          }
-        }) {}
+      : manifold_(manifold),
+        table_(
+            [this](In concentrations, Out values) {
+              for (Cursor at(concentrations.rows); at; ++at) {
+                const auto [excess, odds] = integrated(at.load(concentrations[0]));
+                at.store(values[0], excess);
+                at.store(values[1], odds);
+              }
+            },
+            true) {}
 
   const Manifold& manifold() const { return manifold_; }
 
@@ -106,9 +105,14 @@ class Radial final : public RadialLaw {
         const Real gap = p / (2 * k) * (1 - bend * (1 + manifold_.sign() / k));
         Member found{p / 2 * (kLogTurn - log(k) - bend * (1 + manifold_.sign() / (2 * k))),
                      manifold_.is_sphere ? gap / (1 - gap) : gap};
-        if (any(missing & !large)) {
-          const Member small = integrated(k);
-          found = {select(large, found.first, small.first), select(large, found.second, small.second)};
+        // Before it, on a sphere, so are two terms of the power series. A mixture's far members lie there.
+        const Mask flat = k < (manifold_.is_sphere ? 0x1p-12 : 0);
+        const Real mean_cosine = k / (p + 1) * (1 - k * k / ((p + 1) * (p + 3)));
+        found = {select(flat, log_area_ - k + k * k / (2 * (p + 1)), found.first),
+                 select(flat, 1 / mean_cosine - 1, found.second)};
+        if (const Mask known = large | flat; any(missing & !known)) {
+          const Member other = integrated(k);
+          found = {select(known, found.first, other.first), select(known, found.second, other.second)};
         }
         log_z = select(missing, found.first, log_z);
         odds = select(missing, found.second, odds);
@@ -221,6 +225,8 @@ class Radial final : public RadialLaw {
   }
 
   Manifold manifold_;
+  double half_coordinates_ = static_cast<double>(manifold_.dimension + 1) / 2;
+  double log_area_ = std::log(2.0) + half_coordinates_ * std::log(kPi) - log_gamma(half_coordinates_);  // of a sphere
   OctaveTable table_;
 };
 

@@ -81,6 +81,23 @@ void exponentiate_on_target(const std::span<double>& column) {
   }
 }
 
+void normalise_logs_on_target(const LogWeights& weights) {
+  for (Cursor at(weights.rows); at; ++at) {
+    Real highest = at.load(weights.columns[0]);
+    for (const double* column : weights.columns.subspan(1)) highest = max(highest, at.load(column));
+    Real total = 0;
+    for (double* column : weights.columns) {
+      const Real below = at.load(column) - highest;
+      const Real weight = select(is_nan(below), below, exp(max(below, -80)));
+      at.store(column, weight);
+      total += weight;
+    }
+    const Real inverse = 1 / total;
+    for (double* column : weights.columns) at.store(column, at.load(column) * inverse);
+    at.store(weights.log_totals, select(is_nan(total), total, highest + log(total)));
+  }
+}
+
 }  // namespace
 }  // namespace conjugo::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -89,4 +106,5 @@ CONJUGO_DISPATCH(double, sum_of_log_gaps, BesideMean)
 CONJUGO_DISPATCH(Extremes, extremes_of, std::span<const double>)
 CONJUGO_DISPATCH(Sizes, sizes_of, std::span<const double>)
 CONJUGO_DISPATCH(double, dot, TwoColumns)
+CONJUGO_DISPATCH(void, normalise_logs, LogWeights)
 CONJUGO_DISPATCH(void, exponentiate, std::span<double>)

@@ -40,4 +40,12 @@ double dot(const TwoColumns&);
 // Replaces each value with its exponential.
 void exponentiate(const std::span<double>&);
 
+// Columns of a block. Each row's logs become shares that add up to 1, none less than e^-80 of the greatest.
+struct LogWeights {
+  std::span<double* const> columns;
+  std::size_t rows;
+  double* log_totals;
+};
+void normalise_logs(const LogWeights& weights);
+
 }  // namespace conjugo

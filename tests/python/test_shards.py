@@ -118,6 +118,16 @@ def test_mixtures_of_directions_and_vectors(family):
     assert len(check(table, by="g", **options).components) > 1
 
 
+@pytest.mark.parametrize(("family", "groups"), [("normal", 12_000), ("poisson", 12_000), ("poisson", 110_000)])
+def test_a_large_mixture_whose_shards_are_small(family, groups):
+    random = np.random.default_rng(3)
+    size = random.lognormal(2, 0.5, groups)
+    effect = random.normal(0, 0.2, groups) + 1.2 * (random.random(groups) < 0.3)
+    x = random.poisson(size * np.exp(effect)) if family == "poisson" else random.normal(effect, size**-0.5)
+    model = check(pl.DataFrame({"x": x, "size": size}), family=family, value="x", precision="size")
+    assert len(model.components) > 1
+
+
 def test_the_size_trend():
     random = np.random.default_rng(2)
     exposure = random.lognormal(2, 1, GROUPS)
