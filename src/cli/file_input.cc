@@ -71,6 +71,7 @@ Summary FileInput::summarize(DataOptions data, const Check& check, int threads) 
   data.log_marginal |= merges;
   Summary summary = merges ? merged(data, check, metadata().size(), part)
                            : summarize_files(files_, data, check, options(threads), notices);
+  if (!merges && !data.by.empty() && !data.keep_rows) summary.compact();  // its memory then serves the results
   progress_.stage("Estimating");
   return summary;
 }

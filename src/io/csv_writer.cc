@@ -44,6 +44,7 @@ class Spellings {
  public:
   char* recall(char* out, double number) {
     const auto bits = std::bit_cast<std::uint64_t>(number);
+    if (entries_.empty()) entries_.resize(std::size_t{1} << kIndexBits);
     Entry& entry = entries_[(bits * 0x9e3779b97f4a7c15) >> (64 - kIndexBits)];
     if (entry.bits != bits) {
       entry.bits = bits;
@@ -60,7 +61,7 @@ class Spellings {
     std::array<char, kLongestNumber> text{};
     std::ptrdiff_t length = 0;
   };
-  std::vector<Entry> entries_{std::size_t{1} << kIndexBits};
+  std::vector<Entry> entries_;
 };
 
 // Text is quoted if it holds any separator, since a spreadsheet may split on one that is not ours.

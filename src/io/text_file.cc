@@ -4,8 +4,6 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
 #include <filesystem>
 #include <memory>
 #include <vector>
@@ -41,16 +39,11 @@ std::string_view with_line_feeds(std::span<char> text, bool& after_return) {
 bool has_false_number(std::string_view text) {
   if (text.contains('\v') || text.contains('\f') || text.contains("+-")) return true;
   if (!text.contains('_')) return false;
-  using Bytes = unsigned char __attribute__((vector_size(16)));
-  const auto bytes_at = [&](std::size_t i) {
-    Bytes bytes;
-    std::memcpy(&bytes, text.data() + i, sizeof bytes);
-    return bytes;
-  };
-  Bytes found{};
-  for (std::size_t i = 0; i < kSurveyed; i += sizeof(Bytes))
-    found |= (bytes_at(i + 1) == '_') & (bytes_at(i) - '0' < 10) & (bytes_at(i + 2) - '0' < 10);
-  return std::bit_cast<__uint128_t>(found) != 0;
+  const auto is_digit = [](char byte) -> std::uint8_t { return static_cast<std::uint8_t>(byte - '0') < 10 ? 1 : 0; };
+  std::uint8_t found = 0;  // with no branch, so that the loop is vectorised
+  for (std::size_t i = 0; i < kSurveyed; ++i)
+    found |= is_digit(text[i]) & (text[i + 1] == '_' ? 1 : 0) & is_digit(text[i + 2]);
+  return found != 0;
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/held_columns.h"
+#include "core/parallel.h"
 #include "core/text.h"
 #include "summary/accumulator.h"
 
@@ -54,10 +55,11 @@ void for_records(KeyTable& keys, const Snapshot& snapshot, const std::function<v
 Snapshot Accumulator::snapshot() const {
   const RowCounts counts{rows(), rows_skipped_, left_out_total(), design_.discounted};
   if (sealed_) return {sealed_->table, sealed_->labels, sealed_->levels, counts};
-  Snapshot result{reading_.keyed ? keyed_groups(total_ ? total_->group : keys_.size(), true) : rows_as_groups_,
-                  labels(),
-                  {},
-                  counts};
+  Snapshot result{rows_as_groups_, {}, {}, counts};
+  const auto tabulate = [&] {
+    if (reading_.keyed) result.table = keyed_groups(total_ ? total_->group : keys_.size(), true);
+  };
+  side_by_side([&] { result.labels = labels(); }, tabulate);
   for (std::size_t j = 0; j < reading_.carried.size(); ++j) result.levels.push_back(levels(j));
   if (reading_.keyed) return result;
   std::vector<std::size_t> all(reading_.carried.size());
