@@ -8,6 +8,7 @@
 #include <mutex>
 #include <new>
 #include <span>
+#include <utility>
 
 namespace conjugo {
 namespace {

@@ -14,18 +14,17 @@
 #include "core/text.h"
 
 namespace conjugo {
-
 namespace {
 
-// Meanwhile it asks for what follows the cells' source.
-bool has_nan_ahead(const double* cells, std::size_t count, const double* source) {
+// It has time to spare, in which to ask for the memory after the cells' `source`.
+double sum_of_cells(const double* cells, std::size_t count, const double* source) {
   std::array<double, 8> sums{};
   std::size_t i = 0;
   for (; i + sums.size() <= count; i += sums.size()) {
     prefetch_ahead(source + i);
     for (std::size_t j = 0; j < sums.size(); ++j) sums[j] += cells[i + j];
   }
-  return std::isnan(std::reduce(cells + i, cells + count, std::reduce(sums.begin(), sums.end())));
+  return std::reduce(cells + i, cells + count, std::reduce(sums.begin(), sums.end()));
 }
 
 }  // namespace
@@ -124,11 +123,8 @@ NumberReport ColumnView::read_numbers(std::size_t begin, std::size_t count, doub
     for (std::size_t i = 0; i < count; ++i) out[i] = static_cast<double>(cell(begin + i));
   });
   NumberReport report;
-  const bool may_be_nan = format_ == 'f' || format_ == 'g';
-  if (validity_ == nullptr &&
-      !(may_be_nan &&
-        has_nan_ahead(out, count, format_ == 'g' ? static_cast<const double*>(values_) + offset_ + begin : out)))
-    return report;
+  const double* const source = format_ == 'g' ? static_cast<const double*>(values_) + offset_ + begin : out;
+  if (validity_ == nullptr && !std::isnan(sum_of_cells(out, count, source))) return report;
   for (std::size_t i = 0; i < count; ++i) {
     if (is_null(begin + i) || (nan_is_null_ && std::isnan(out[i]))) {
       out[i] = kUndefined;

@@ -37,10 +37,12 @@ void for_sizes(const Blocks& states, std::size_t begin, std::size_t end, Take ta
 }  // namespace
 
 bool SizeGrid::suits(const Family& family, double groups) {
-  return family.scalar() != nullptr && family.info().counts && family.info().variance_bend == 0 && groups >= 100'000;
+  const bool is_size_and_count = family.scalar() != nullptr && family.info().counts && family.shape().state == 2;
+  return is_size_and_count && family.info().variance_bend == 0 && groups >= 100'000;
 }
 
-SizeGrid::SizeGrid(const Blocks& states) : groups_(states), places_(states.rows()), points_(states.width()) {
+SizeGrid::SizeGrid(const Blocks& states)
+    : groups_(states), places_(states.rows()), points_(std::make_shared<Blocks>(states.width())) {
   for_chunks(states.blocks(), kChunkBlocks, [&](std::size_t begin, std::size_t end) {
     for (std::size_t b = begin; b < end; ++b) {
       const In block = states.block(b);
@@ -52,28 +54,28 @@ SizeGrid::SizeGrid(const Blocks& states) : groups_(states), places_(states.rows(
   for (const std::uint32_t piece : places) starts[piece] = 1;
   for (std::uint32_t piece = 0; piece < kNoPiece; ++piece) {
     if (starts[piece] == 0) continue;
-    starts[piece] = points_.rows();
-    points_.resize(starts[piece] + kPoints);
+    starts[piece] = points_->rows();
+    points_->resize(starts[piece] + kPoints);
     for (std::size_t j = 0; j < kPoints; ++j) {
-      points_.at(starts[piece] + j, 0) = OctavePiece::point(kFirstPiece + piece / kGridCounts, j);
-      points_.at(starts[piece] + j, 1) = piece % kGridCounts;
+      points_->at(starts[piece] + j, 0) = OctavePiece::point(kFirstPiece + piece / kGridCounts, j);
+      points_->at(starts[piece] + j, 1) = piece % kGridCounts;
     }
   }
-  starts[kNoPiece] = points_.rows();
+  starts[kNoPiece] = points_->rows();
   for (std::uint32_t& place : places) place = starts[place];
 }
 
 // A point's weight is the sum over the groups of its Lagrange polynomial, which follows from the sums of their powers.
 std::shared_ptr<const Groups> SizeGrid::stand_in(const Blocks* copies) const {
-  const std::size_t points = points_.rows();
+  const std::size_t points = points_->rows();
   const auto copies_of = [copies](std::size_t row) { return copies == nullptr ? 1 : copies->at(row, 0); };
   std::vector<std::size_t> others;
   for (std::size_t row = 0; row < groups_.rows(); ++row) {
     if (places_[row] == points) others.push_back(row);
     if (2 * (points + others.size()) > groups_.rows()) return nullptr;
   }
-  const auto states = std::make_shared<Blocks>(points_.width());
-  states->append(points_);
+  const auto states = std::make_shared<Blocks>(points_->width());
+  states->append(*points_);
   states->append(groups_.gathered(others));
   const auto weights = std::make_shared<Blocks>(1, states->rows());
   for (std::size_t i = 0; i < others.size(); ++i) weights->at(points + i, 0) = copies_of(others[i]);
@@ -101,7 +103,7 @@ std::shared_ptr<const Groups> SizeGrid::stand_in(const Blocks* copies) const {
 }
 
 void SizeGrid::interpolate(const double* values, double* of_groups) const {
-  std::vector<std::array<double, kPoints>> pieces(points_.rows() / kPoints);
+  std::vector<std::array<double, kPoints>> pieces(points_->rows() / kPoints);
   for (std::size_t piece = 0; piece < pieces.size(); ++piece) {
     const auto [powers, last] =
         Chebyshev<kPoints>::get().interpolate([&](std::size_t j) { return values[piece * kPoints + j]; });

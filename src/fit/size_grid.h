@@ -14,7 +14,8 @@ class SizeGrid {
   explicit SizeGrid(const Blocks& states);
 
   // The states at the points of each piece that has a group.
-  const Blocks& points() const { return points_; }
+  std::shared_ptr<const Blocks> points() const { return points_; }
+  bool holds(std::size_t group) const { return places_[group] < points_->rows(); }
 
   // Those, with copies that may be negative, and then the groups that lie in no piece; or null if that is over half as
   // many states as the groups have. `copies` may be null.
@@ -26,7 +27,7 @@ class SizeGrid {
  private:
   const Blocks& groups_;
   Buffer<std::uint32_t> places_;  // of the first point of each group's piece; or after the last point
-  Blocks points_;
+  std::shared_ptr<Blocks> points_;
 };
 
 // The same groups, with a stand-in if that saves time. They must have no covariate but their size.

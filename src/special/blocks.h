@@ -46,6 +46,6 @@ struct LogWeights {
   std::size_t rows;
   double* log_totals;
 };
-void normalise_logs(const LogWeights& weights);
+void normalise_logs(const LogWeights&);
 
 }  // namespace conjugo

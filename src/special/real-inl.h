@@ -26,9 +26,9 @@ inline constexpr std::size_t kPartLanes = hn::MaxLanes(Tag());
 inline constexpr std::size_t kParts = HWY_TARGET == HWY_AVX2 ? 2 : 1;
 inline constexpr std::size_t kLanes = kParts * kPartLanes;
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): a template argument would lose the vector's attributes
 struct Real {
-  hn::Vec<Tag>
-      parts[kParts];  // NOLINT(modernize-avoid-c-arrays): a template argument would lose the vector's attributes
+  hn::Vec<Tag> parts[kParts];
 
   Real() = default;  // trivial, since GCC compiles implicit constructors that call it for the wrong target
   HWY_INLINE Real(double x) {
@@ -38,8 +38,9 @@ struct Real {
 };
 
 struct Mask {
-  hn::Mask<Tag> parts[kParts];  // NOLINT(modernize-avoid-c-arrays)
+  hn::Mask<Tag> parts[kParts];
 };
+// NOLINTEND(modernize-avoid-c-arrays)
 
 // Returns the Real or the Mask whose part k is this expression.
 #define CONJUGO_RETURN_PARTS(Type, ...)   \

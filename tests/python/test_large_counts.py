@@ -62,3 +62,18 @@ def test_a_mixtures_estimates_and_intervals(apart):
     for name in ("estimate", "sd", "lower", "upper", "shrinkage"):
         errors = np.abs(fit.groups[name][:4000] - alone[name]) / (1 if name == "shrinkage" else alone["sd"])
         assert np.quantile(errors, 0.9) < 1e-6 and errors.max() < 1e-3, name
+
+
+def test_a_size_trend_for_groups_with_data_and_for_new_ones():
+    random = np.random.default_rng(2)
+    exposure = random.lognormal(1.5, 0.6, GROUPS)
+    rates = random.gamma(20, 1 / 20, GROUPS) * np.where(random.random(GROUPS) < 0.3, 3, 1)
+    rows = {"y": random.poisson(exposure**1.3 * rates), "e": exposure}
+    model = fitted(rows, components=2, size_trend="on").model
+    for options in ({"value": "y", "exposure": "e"}, {"exposure": "e"}):
+        whole, some = (
+            conjugo.predict({name: cells[:count] for name, cells in rows.items()}, prior=model, **options).groups
+            for count in (GROUPS, 4000)
+        )
+        for name in ("estimate", "lower", "upper"):
+            assert np.abs((whole[name][:4000] - some[name]) / some["sd"]).max() < 1e-3, name
