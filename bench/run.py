@@ -255,7 +255,7 @@ def time_small(folder: Path) -> Iterator[str]:
     ours, theirs = map(float, subprocess.check_output(["Rscript", HERE / "metafor.R"]).split())
     yield f"| 20 groups from R, default settings | metafor | {ours:.3g} | {theirs:.3g} | {theirs / ours:.2g}x |"
     job = von_mises_job("von Mises", 1000, 4)
-    ours = median(in_python(replace(job, method="default"), folder)[0])
+    ours = median(seconds for _ in range(ROUNDS) for seconds in in_python(replace(job, method="default"), folder)[0])
     theirs = jags.von_mises_seconds(job.columns["value"], job.columns["by"], folder)
     yield laws.target_row("1,000 von Mises groups, default settings", "JAGS", (ours, theirs))
     timer = "import time, numpy; start = time.perf_counter(); import conjugo.laws; print(time.perf_counter() - start)"

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "conjugo/error.h"
+#include "core/parallel.h"
 #include "fit/extremes.h"
 #include "fit/hyperprior.h"
 #include "fit/learn.h"
@@ -46,7 +47,7 @@ Candidate climb(const Frame& frame, const Groups& groups, const Prior& from, con
   return found;
 }
 
-// The best of adding a wide component, and of splitting each one in two.
+// The best of adding a wide component, and of splitting each one in two. The groups are at hand.
 Candidate grown(const Candidate& from, const Groups& groups) {
   Frame frame = from.frame;
   ++frame.structure.components;
@@ -68,9 +69,12 @@ Candidate grown(const Candidate& from, const Groups& groups) {
     starts[1 + c].push_back(PriorNode(half));
     starts[1 + c].back().prior.centre[0] += 2 * step;
   }
+  std::vector<Candidate> peaks(starts.size());
+  for_chunks(starts.size(), 1, [&](std::size_t i, std::size_t /*end*/) {
+    peaks[i] = climb(frame, groups, frame.structure.with_components(from.prior(), starts[i]));
+  });
   Candidate best;
-  for (const std::vector<PriorNode>& start : starts) {
-    Candidate next = climb(frame, groups, frame.structure.with_components(from.prior(), start));
+  for (Candidate& next : peaks) {
     if (std::isfinite(next.likelihood) && (std::isinf(best.likelihood) || next.peak.value > best.peak.value))
       best = std::move(next);
   }

@@ -18,11 +18,13 @@ struct CurvedLaw {
   static constexpr bool kPeriodic = G::kSign > 0;
 
   // The integral of t^kPower exp(-concentration deviance(t)) from `start` >= 0 until the integrand has fallen by
-  // e^-36. A diffuse law on the hyperbola is flat and then drops off a cliff, so it takes several panels.
+  // e^-36. A diffuse law on the hyperbola is flat and then drops off a cliff, so it takes several panels. A
+  // `rough` integral has half the nodes and ends at e^-14, and is within about 1e-5 of itself.
   template <int kPower>
-  static Real integral_beyond(Real start, Real concentration) {
-    static const Rule kRule = gauss_legendre(24);
-    const Real end = G::gap_at(G::deviance(start) + 36 / concentration);
+  static Real integral_beyond(Real start, Real concentration, bool rough = false) {
+    static const std::array kRules{gauss_legendre(24), gauss_legendre(12)};
+    const Rule& rule = kRules[rough ? 1 : 0];
+    const Real end = G::gap_at(G::deviance(start) + (rough ? 14 : 36) / concentration);
     const Mask diffuse = concentration < (kPeriodic ? 0 : 0.5);
     Real sum = 0;
     Real from = start;
@@ -31,9 +33,9 @@ struct CurvedLaw {
       const Real to = level < kInfinity ? select(diffuse, max(G::gap_at(level / concentration), from), from) : end;
       if (!any(to > from)) continue;
       Real panel = 0;
-      for (std::size_t i = 0; i < kRule.nodes.size(); ++i) {
-        const Real t = from + (to - from) * kRule.nodes[i];
-        panel += (kPower == 0 ? kRule.weights[i] : kRule.weights[i] * t * t) * exp(-concentration * G::deviance(t));
+      for (std::size_t i = 0; i < rule.nodes.size(); ++i) {
+        const Real t = from + (to - from) * rule.nodes[i];
+        panel += (kPower == 0 ? rule.weights[i] : rule.weights[i] * t * t) * exp(-concentration * G::deviance(t));
       }
       sum += panel * max(to - from, 0);
       from = to;
@@ -45,9 +47,9 @@ struct CurvedLaw {
     Real concentration;
     Real inverse_z;
 
-    TailValues operator()(Real offset) const {
+    TailValues operator()(Real offset, bool rough = false) const {
       const Real t = kPeriodic ? wrap(offset) : clamp(offset, -700, 700);
-      TailValues values = from_tail(t < 0, integral_beyond<0>(abs(t), concentration) * inverse_z,
+      TailValues values = from_tail(t < 0, integral_beyond<0>(abs(t), concentration, rough) * inverse_z,
                                     exp(-concentration * G::deviance(t)) * inverse_z, -concentration * G::sine(t));
       if constexpr (kPeriodic) {
         const Mask before = offset < t - kPi;

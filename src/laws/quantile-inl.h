@@ -59,7 +59,7 @@ Real solve_quantile(std::span<const Part<Tails>> parts, Target target, Guess gue
   Real low = kPeriodic ? -kPi : -kInfinity;
   Real high = -low;
   Real before_cut = 0;
-  if (kPeriodic && parts.size() > 1) before_cut = mixed_tails(parts, low).lower;
+  if (kPeriodic && parts.size() > 1) before_cut = mixed_tails(parts, low, tolerance >= kMixtureTolerance).lower;
 
   auto [offset, reach] = guess;
   Mask done = is_nan(offset);
