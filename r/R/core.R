@@ -1,10 +1,9 @@
-# The library, by the name of a function. A NULL argument is one left out.
-core <- function(name, arguments = list()) {
-  plain <- function(x) {
-    if (inherits(x, "conjugo_fit")) x$model else if (is.data.frame(x)) as.matrix(x) else x
-  }
-  .Call(C_call_function, name, lapply(arguments, plain))
+plain_value <- function(x) {
+  if (inherits(x, "conjugo_fit")) x$model else if (is.data.frame(x)) as.matrix(x) else x
 }
+
+# The library, by the name of a function. A NULL argument is one left out.
+core <- function(name, arguments = list()) .Call(C_call_function, name, lapply(arguments, plain_value))
 
 # Passes on the arguments of the function that calls it.
 forward <- function(name, caller = parent.frame()) {

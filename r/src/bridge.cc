@@ -6,12 +6,16 @@
 #include <cpp11/declarations.hpp>
 #include <thread>
 
+#include "bridge/functions.h"
 #include "core/column.h"
 #include "core/held_columns.h"
+#include "core/label.h"
 #include "core/text.h"
+#include "rows.h"
 #include "vectors.h"
 
 // After cpp11, which sets how R's headers are read.
+#include <R_ext/Random.h>
 #include <R_ext/Visibility.h>
 
 namespace conjugo::r {
@@ -36,21 +40,19 @@ const char* utf8_at(SEXP texts, std::size_t i) {
   return text == NA_STRING ? "" : Rf_translateCharUTF8(text);
 }
 
+// Guarding against a jump takes longer than a small call's work, and plain ASCII needs none.
 std::string text_at(SEXP texts, std::size_t i) {
+  if (ALTREP(texts) == 0 && STRING_ELT(texts, static_cast<R_xlen_t>(i)) != NA_STRING) {
+    const std::string_view text = CHAR(STRING_ELT(texts, static_cast<R_xlen_t>(i)));
+    if (is_ascii(text)) return std::string(text);
+  }
   return cpp11::unwind_protect([&] { return utf8_at(texts, i); });
 }
 
 Value numbers_of(SEXP object) {
-  const auto doubles = std::make_shared<sexp>(safe[Rf_coerceVector](object, REALSXP));
-  const std::span<const double> cells(safe[REAL_RO](*doubles), size_of(object));
-  if (Rf_isMatrix(object) == FALSE) return cells.size() == 1 ? Value(cells[0]) : Value(Array(cells, 1, doubles));
-  const auto rows = static_cast<std::size_t>(Rf_nrows(object));
-  const auto width = static_cast<std::size_t>(Rf_ncols(object));
-  std::vector<double> by_row(cells.size());
-  for (std::size_t i = 0; i < rows; ++i) {
-    for (std::size_t j = 0; j < width; ++j) by_row[i * width + j] = cells[j * rows + i];
-  }
-  return Matrix{{std::move(by_row), width}};
+  if (Rf_isMatrix(object) == TRUE) return Matrix{rows_of(object)};
+  const Array cells = doubles_of(object);
+  return cells.size() == 1 ? Value(cells[0]) : Value(cells);
 }
 
 Callable callable_of(SEXP function) {
@@ -214,14 +216,56 @@ Value result_of(SEXP function, const Value& given) {
   return call(*callable, std::get<List>(given.held), poll);
 }
 
-SEXP call_function(SEXP function, SEXP arguments) {
+template <class Work>
+SEXP entered(Work work) {
   BEGIN_CPP11
   try {
-    return to_r(result_of(function, to_value(arguments)));
+    return work();
   } catch (const std::bad_alloc&) {
     throw std::runtime_error("out of memory.");
   }
   END_CPP11
+}
+
+SEXP call_function(SEXP function, SEXP arguments) {
+  return entered([&] { return to_r(result_of(function, to_value(arguments))); });
+}
+
+std::int64_t drawn_seed() {
+  return cpp11::unwind_protect([] {
+    GetRNGstate();
+    const auto low = static_cast<std::int64_t>(unif_rand() * 0x1p26);
+    const auto high = static_cast<std::int64_t>(unif_rand() * 0x1p26);
+    PutRNGstate();
+    return high << 26 | low;
+  });
+}
+
+// `law` holds its name, and whether each of its value and parameters is a vector. The arguments start with those, but
+// that draws have their number in the value's place.
+SEXP call_law(SEXP law, SEXP method, SEXP arguments) {
+  return entered([&]() -> sexp {
+    const std::string function = text_at(method, 0);
+    const std::size_t first = function == "law.rvs" ? 1 : 0;
+    SEXP is_vector = VECTOR_ELT(law, 1);
+    std::vector<SEXP> given;
+    for (std::size_t j = first; j < size_of(is_vector); ++j)
+      given.push_back(VECTOR_ELT(arguments, static_cast<R_xlen_t>(j)));
+    std::optional<std::size_t> size;
+    if (SEXP count = VECTOR_ELT(arguments, 0); first == 1)
+      size = size_of(count) == 1 ? field<std::uint64_t>({{"n", to_value(count)}}, "n") : size_of(count);
+    List rows = recycled(given, LOGICAL_RO(is_vector) + first, size);
+    if (rows.empty()) return allocate(REALSXP, 0);
+    Record request;
+    if (size) {
+      request = {{"size", static_cast<std::int64_t>(*size)}, {"seed", drawn_seed()}};
+    } else {
+      request = {{"x", rows.front()}};
+      rows.erase(rows.begin());
+    }
+    request.push_back({"law", Record{{"name", text_at(VECTOR_ELT(law, 0), 0)}, {"parameters", std::move(rows)}}});
+    return to_r(call(function, request, poll));
+  });
 }
 
 template <class Function>
@@ -234,8 +278,10 @@ DL_FUNC entry_point(Function* function) {
 
 extern "C" attribute_visible void R_init_conjugo(DllInfo* library) {  // NOLINT(readability-identifier-naming)
   using namespace conjugo::r;
-  static const std::array<R_CallMethodDef, 3> kEntries{
-      {{"call_function", entry_point(call_function), 2}, {"stream_of", entry_point(stream_of), 1}, {}}};
+  static const std::array<R_CallMethodDef, 4> kEntries{{{"call_function", entry_point(call_function), 2},
+                                                        {"call_law", entry_point(call_law), 3},
+                                                        {"stream_of", entry_point(stream_of), 1},
+                                                        {}}};
   R_registerRoutines(library, nullptr, kEntries.data(), nullptr, nullptr);
   register_vectors(library);
   R_useDynamicSymbols(library, FALSE);

@@ -12,7 +12,7 @@ namespace conjugo::r {
 
 void register_vectors(DllInfo* library);
 
-// R takes the cells over, and may write to them. NaN becomes NA.
+// R takes the cells over, and may write to them. What the library leaves undefined has the bits of NA already.
 cpp11::sexp vector_of(Numbers cells, const std::shared_ptr<const void>& owner);
 cpp11::sexp vector_of(Integers cells, const std::shared_ptr<const void>& owner);
 cpp11::sexp vector_of(const Texts& cells, const std::shared_ptr<const void>& owner);

@@ -23,13 +23,16 @@ Array transformed(const Array& x, double (*function)(double)) {
   return cells;
 }
 
+// In one pass, about the first block's mean. That lies within sqrt(blocks) sd of the whole's, so little cancels.
 Point fit_normal(const Array& x, double /*given*/) {
-  const double mean = column_means(x)[0];
-  const Point variance = average(x, 1, [mean](In block, std::span<double> sums) {
-    sums[0] += std::transform_reduce(block[0], block[0] + block.rows, 0.0, std::plus(),
-                                     [mean](double v) { return (v - mean) * (v - mean); });
+  const double origin = column_means(x.cells().first(std::min(x.size(), kBlockRows)))[0];
+  const Point powers = average(x, 2, [origin](In block, std::span<double> sums) {
+    const double* const end = block[0] + block.rows;
+    sums[0] += std::transform_reduce(block[0], end, 0.0, std::plus(), [origin](double v) { return v - origin; });
+    sums[1] += std::transform_reduce(block[0], end, 0.0, std::plus(),
+                                     [origin](double v) { return (v - origin) * (v - origin); });
   });
-  return {mean, std::sqrt(variance[0])};
+  return {origin + powers[0], std::sqrt(std::max(powers[1] - powers[0] * powers[0], 0.0))};
 }
 
 // log shape - digamma shape is the mean of log(mean / x).

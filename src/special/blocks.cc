@@ -33,7 +33,10 @@ Extremes extremes_of_on_target(const std::span<const double>& values) {
     missing = missing | is_nan(x);
   };
   const std::size_t whole = values.size() / kLanes * kLanes;
-  for (Cursor at(whole); at; ++at) take(at.load(values.data()));
+  for (Cursor at(whole); at; ++at) {
+    prefetch_ahead(values.data() + at.row);
+    take(at.load(values.data()));
+  }
   for (const double x : values.subspan(whole)) take(x);
   return any(missing) ? Extremes{kUndefined, kUndefined} : Extremes{min_of_lanes(least), max_of_lanes(greatest)};
 }

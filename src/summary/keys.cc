@@ -29,7 +29,7 @@ std::uint64_t word_at(const char* bytes) {
 }
 
 // Overlapping loads, so that no byte outside the text is touched and no loop runs over its length.
-std::array<std::uint64_t, 2> pack(std::string_view text) {
+[[gnu::always_inline]] inline std::array<std::uint64_t, 2> pack(std::string_view text) {
   const char* const bytes = text.data();
   const std::size_t n = text.size();
   std::array<std::uint64_t, 2> words{0, std::uint64_t{n} << kLengthShift};

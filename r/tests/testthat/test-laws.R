@@ -42,3 +42,7 @@ test_that("every law has its functions", {
   lacking <- setdiff(laws()$law, c("Normal", "Gamma", "Beta", "Poisson", "Binomial", "NegativeBinomial"))
   expect_true(all(outer(c("d", "r"), tolower(lacking), paste0) %in% getNamespaceExports("conjugo")))
 })
+
+test_that("a parameter called p is not the quantile's probability", {
+  expect_equal(distribution("Binomial")$q(c(0.1, 0.9), 40, p = 0.3), qbinom(c(0.1, 0.9), 40, 0.3))
+})
