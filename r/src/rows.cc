@@ -45,6 +45,7 @@ Array rows_of(SEXP matrix) {
 
 List recycled(std::span<const SEXP> arguments, const int* is_vector, std::optional<std::size_t> wanted) {
   std::vector<Array> arrays;
+  arrays.reserve(arguments.size());
   for (std::size_t j = 0; j < arguments.size(); ++j)
     arrays.push_back(rows_of_argument(arguments[j], is_vector[j] != 0));
   const std::size_t rows = wanted.value_or(std::ranges::max_element(arrays, {}, &Array::rows)->rows());
