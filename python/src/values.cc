@@ -44,25 +44,6 @@ std::string_view utf8_of(nb::handle text) {
   return {bytes, static_cast<std::size_t>(size)};
 }
 
-// A contiguous array of up to two axes. The buffer protocol is several times quicker than nanobind's import.
-std::optional<Value> doubles_in(nb::handle object) {
-  struct Lent : Py_buffer {
-    ~Lent() {
-      const nb::gil_scoped_acquire lock;
-      PyBuffer_Release(this);
-    }
-  };
-  const auto view = std::make_shared<Lent>();
-  if (PyObject_GetBuffer(object.ptr(), view.get(), PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) != 0) {
-    PyErr_Clear();
-    return std::nullopt;
-  }
-  if (view->ndim > 2 || view->format != std::string_view("d")) return std::nullopt;
-  const Array cells({static_cast<const double*>(view->buf), view->len / sizeof(double)},
-                    view->ndim == 2 ? view->shape[1] : 1, view);
-  return view->ndim == 2 ? Value(Matrix{cells}) : Value(cells);
-}
-
 Value to_value(nb::handle object, int depth) {
   if (depth > kDeepest) throw InputError("an argument is nested too deeply.");
   if (object.is_none()) return {};
@@ -91,7 +72,13 @@ Value to_value(nb::handle object, int depth) {
     return Bytes{{PyBytes_AS_STRING(object.ptr()), static_cast<std::size_t>(PyBytes_GET_SIZE(object.ptr()))},
                  shared(object)};
   if (PyCallable_Check(object.ptr()) != 0) return callable_of(object);
-  if (std::optional<Value> doubles = doubles_in(object)) return *std::move(doubles);
+  using Doubles = nb::ndarray<const double, nb::c_contig, nb::device::cpu>;
+  if (Doubles array;
+      PyObject_CheckBuffer(object.ptr()) != 0 && nb::try_cast(object, array, false) && array.ndim() <= 2) {
+    const Array cells({array.data(), array.size()}, array.ndim() == 2 ? array.shape(1) : 1,
+                      std::make_shared<Doubles>(array));
+    return array.ndim() == 2 ? Value(Matrix{cells}) : Value(cells);
+  }
   return to_value(nb::module_::import_("conjugo._plain").attr("plain")(object), depth + 1);
 }
 

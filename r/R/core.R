@@ -1,5 +1,5 @@
 plain_value <- function(x) {
-  if (inherits(x, "conjugo_fit")) x$model else if (is.data.frame(x)) as.matrix(x) else x
+  if (!is.object(x)) x else if (inherits(x, "conjugo_fit")) x$model else if (is.data.frame(x)) as.matrix(x) else x
 }
 
 # The library, by the name of a function. A NULL argument is one left out.

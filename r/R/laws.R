@@ -42,8 +42,9 @@ distribution <- function(law) {
   stats::setNames(functions, substr(names(functions), 1, 1))
 }
 
+# Not through core(), whose lapply() would double a small call's time.
 fit_law <- function(law, x, ...) {
-  .Call(C_call_function, "law.fit", list(name = law, x = if (is.object(x)) plain_value(x) else x, fixed = list(...)))
+  .Call(C_call_function, "law.fit", list(name = law, x = plain_value(x), fixed = list(...)))
 }
 
 # A help page's list of the laws.

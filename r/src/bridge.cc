@@ -143,12 +143,7 @@ struct ToR {
   sexp operator()(const Array& array) const { return vector_of(array.cells(), array.owner()); }
   sexp operator()(const Matrix& matrix) const {
     const Array& rows = matrix.rows;
-    const std::size_t height = rows.rows();
-    const auto by_column = std::make_shared<Buffer<double>>(rows.size());
-    for (std::size_t i = 0; i < height; ++i) {
-      for (std::size_t j = 0; j < rows.width(); ++j) (*by_column)[j * height + i] = rows[i * rows.width() + j];
-    }
-    const sexp cells = vector_of(Numbers(by_column->data(), rows.size()), by_column);
+    const sexp cells = (*this)(transposed(rows, rows.rows(), rows.width()));
     cells.attr(R_DimSymbol) = {static_cast<int>(rows.rows()), static_cast<int>(rows.width())};
     return cells;
   }

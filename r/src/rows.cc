@@ -30,18 +30,17 @@ Array doubles_of(SEXP numbers) {
   return {{cells, static_cast<std::size_t>(Rf_xlength(numbers))}, 1, doubles};
 }
 
-Array rows_of(SEXP matrix) {
-  const Array cells = doubles_of(matrix);
-  const auto rows = static_cast<std::size_t>(Rf_nrows(matrix));
-  const auto width = static_cast<std::size_t>(Rf_ncols(matrix));
-  const auto by_row = std::make_shared<Buffer<double>>(cells.size());
-  for_chunks(rows, 1 + (1 << 16) / (width + 1), [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) {
-      for (std::size_t j = 0; j < width; ++j) (*by_row)[i * width + j] = cells[j * rows + i];
+Array transposed(const Array& matrix, std::size_t height, std::size_t width) {
+  const auto cells = std::make_shared<Buffer<double>>(matrix.size());
+  for_chunks(width, 1 + (1 << 16) / (height + 1), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t j = begin; j < end; ++j) {
+      for (std::size_t i = 0; i < height; ++i) (*cells)[j * height + i] = matrix[i * width + j];
     }
   });
-  return {{by_row->data(), cells.size()}, width, by_row};
+  return {{cells->data(), matrix.size()}, height, cells};
 }
+
+Array rows_of(SEXP matrix) { return transposed(doubles_of(matrix), Rf_ncols(matrix), Rf_nrows(matrix)); }
 
 List recycled(std::span<const SEXP> arguments, const int* is_vector, std::optional<std::size_t> wanted) {
   std::vector<Array> arrays;

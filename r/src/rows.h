@@ -10,6 +10,9 @@ namespace conjugo::r {
 // In R's order, and not copied if they are doubles.
 Array doubles_of(SEXP numbers);
 
+// Of a matrix that is stored row by row.
+Array transposed(const Array& matrix, std::size_t height, std::size_t width);
+
 // A matrix, row by row.
 Array rows_of(SEXP matrix);
 

@@ -201,12 +201,14 @@ class Search {
     // A path along a ridge magnifies rounding. Only at the peak itself does the rows' order leave no trace.
     if (chosen_.frame.structure.components == 1) return;
     const Groups* const guide = is_large_ ? &levels[levels.size() - 2] : nullptr;
-    do {  // and last on the groups themselves
+    const auto climb_to_peak = [&] {
       Candidate peak = climb(chosen_.frame, groups_, chosen_.prior(), guide, 1e-8);
-      if (std::isinf(peak.likelihood)) continue;
+      if (std::isinf(peak.likelihood)) return;
       mixture_gain_ = peak.likelihood - single;
       chosen_ = std::move(peak);
-    } while (std::exchange(groups_.stand_in, nullptr));
+    };
+    climb_to_peak();
+    if (std::exchange(groups_.stand_in, nullptr)) climb_to_peak();  // and last on the groups themselves
   }
 
   std::optional<Learned> result() const {
