@@ -1,12 +1,11 @@
 #include "fit/estimates.h"
 
 #include <cmath>
-#include <ranges>
 
 #include "core/parallel.h"
+#include "fit/grid_estimates.h"
 #include "fit/posteriors.h"
-#include "fit/samples.h"
-#include "fit/size_grid.h"
+#include "fit/state_grid.h"
 
 namespace conjugo {
 namespace {
@@ -83,58 +82,6 @@ void estimate_each(const Family& family, const Learned& learned, const Blocks& s
   });
 }
 
-constexpr std::array kScalarColumns{&EstimateColumns::estimate, &EstimateColumns::sd, &EstimateColumns::lower,
-                                    &EstimateColumns::upper, &EstimateColumns::shrinkage};
-
-// The columns that `like` has.
-std::array<Buffer<double>, kScalarColumns.size()> estimates_for(const Family& family, const Learned& learned,
-                                                                const Groups& groups, const IntervalOptions& options,
-                                                                EstimateColumns like) {
-  std::array<Buffer<double>, kScalarColumns.size()> values;
-  for (const auto& [column, own] : std::views::zip(kScalarColumns, values)) {
-    if (like.*column != nullptr) like.*column = own.extend(groups.states->blocks() * kBlockRows);
-  }
-  estimate_each(family, learned, *groups.states, options, like, {groups.design});
-  return values;
-}
-
-// Fills the cells of these rows that are NaN.
-void estimate_rest(const Family& family, const Learned& learned, const Blocks& states, const Blocks* design,
-                   std::span<const std::size_t> rows, const IntervalOptions& options, EstimateColumns out) {
-  if (rows.empty()) return;
-  const Groups some{.states = std::make_shared<Blocks>(states.gathered(rows)),
-                    .design = design == nullptr ? nullptr : std::make_shared<Blocks>(design->gathered(rows))};
-  const auto solved = estimates_for(family, learned, some, options, out);
-  for (const auto& [column, values] : std::views::zip(kScalarColumns, solved)) {
-    for (std::size_t i = 0; out.*column != nullptr && i < rows.size(); ++i) {
-      if (double& cell = (out.*column)[rows[i]]; std::isnan(cell)) cell = values[i];
-    }
-  }
-}
-
-// A polynomial needs the grid's points solved closely. So do the groups of a piece that none fits, where an end is
-// leaping from one component to another.
-void estimate_on_grid(const Family& family, const Learned& learned, const Blocks& states, const Blocks* design,
-                      const IntervalOptions& options, EstimateColumns out) {
-  const SizeGrid grid(states);
-  IntervalOptions close = options;
-  close.bulk = false;
-  Groups points{grid.points()};
-  if (learned.structure.size_trend) points = with_trend(points, learned.structure.covariates.columns.back());
-  const auto at_points = estimates_for(family, learned, points, close, out);
-  for (const auto& [column, values] : std::views::zip(kScalarColumns, at_points)) {
-    if (out.*column != nullptr) grid.interpolate(values.data(), out.*column);
-  }
-  std::vector<std::size_t> unfitted;
-  std::vector<std::size_t> outside;
-  for (std::size_t row = 0; row < states.rows(); ++row) {
-    const auto is_lacking = [&](auto column) { return out.*column != nullptr && std::isnan((out.*column)[row]); };
-    if (std::ranges::any_of(kScalarColumns, is_lacking)) (grid.holds(row) ? unfitted : outside).push_back(row);
-  }
-  estimate_rest(family, learned, states, design, unfitted, close, out);
-  estimate_rest(family, learned, states, design, outside, options, out);
-}
-
 }  // namespace
 
 void estimate(const Family& family, const Learned& learned, const Blocks& states, IntervalOptions options,
@@ -147,10 +94,15 @@ void estimate(const Family& family, const Learned& learned, const Blocks& states
   const bool is_mixed = learned.members.size() > 1 || learned.structure.components > 1 || beside.spread_shapes;
   options.bulk = intervals && (states.rows() >= kBulkFrom || (is_mixed && groups >= kBulkFrom));
   if (family.vector() != nullptr) return estimate_vectors(*family.vector(), learned, states, options, out);
-  const Structure& structure = learned.structure;
-  if ((is_mixed || options.shortest || learned.members[0].size() > 1) && SizeGrid::suits(family, groups) &&
-      structure.covariates.columns.size() == (structure.size_trend ? 1 : 0)) {
-    estimate_on_grid(family, learned, states, beside.design.get(), options, out);
+  if ((is_mixed || options.shortest || learned.members[0].size() > 1) && !beside.spread_shapes &&
+      StateGrid::suits(family, learned.structure, groups)) {
+    const auto estimator = [&](const Groups& some, bool closely, EstimateColumns columns) {
+      IntervalOptions own = options;
+      own.bulk = own.bulk && !closely;
+      estimate_each(family, learned, *some.states, own, columns, {some.design});
+    };
+    GridEstimates{family, learned, estimator, 1 + StateGrid::halvings_for(groups)}.fill(states, beside.design.get(),
+                                                                                        out);
   } else {
     estimate_each(family, learned, states, options, out, beside);
   }

@@ -11,7 +11,7 @@
 #include "fit/extremes.h"
 #include "fit/hyperprior.h"
 #include "fit/learn.h"
-#include "fit/size_grid.h"
+#include "fit/state_grid.h"
 
 namespace conjugo {
 namespace {
@@ -145,10 +145,12 @@ class Search {
     const Candidate on_sample = climb(frame, sample, start);
     Candidate found = on_sample;
     Groups groups = sample;
+    Groups quick = sample;
     if (is_large_ && std::isfinite(found.likelihood)) {
       if (!forced && !(on_sample.likelihood - on_sample_.likelihood > kWorthAPass)) return;
       groups = with_trend(groups_, log_size);
-      found = climb(frame, groups, on_sample.prior());
+      quick = near(on_sample, groups);
+      found = climb(frame, quick, on_sample.prior());
     }
     if (forced && std::isinf(found.likelihood)) throw InputError("these groups cannot support a size trend.");
     if (!forced && !(found.likelihood - chosen_.likelihood > std::log(problem_.survey.groups))) return;
@@ -156,6 +158,7 @@ class Search {
     chosen_ = std::move(found);
     on_sample_ = on_sample;
     groups_ = groups;
+    levels_ = {quick};
     sample_ = sample;
   }
 
@@ -167,10 +170,6 @@ class Search {
       levels.push_back(extreme.with_others(2 * sample_size_, problem_.seed));
       if (const std::size_t more = std::min(groups_.terms() / 8, 32 * kSmallTable); more > 4 * sample_size_)
         levels.push_back(extreme.with_others(more, problem_.seed));
-      if (groups_.stand_in) {
-        levels.back().log_size = groups_.log_size;
-        levels.back() = with_stand_in(levels.back());
-      }
     }
     levels.push_back(groups_);
     const double cost = groups_.terms() > 4 * kSmallTable ? kLargeComponentCost : kComponentCost;
@@ -183,10 +182,12 @@ class Search {
           !shows_one_more(extremes_under(last), climb(last.frame, sample_, last.prior())))
         break;
       last = grown(last, levels.front());
+      std::vector<Groups> quick = levels;
       for (std::size_t j = 1; j < levels.size() && std::isfinite(last.likelihood); ++j) {
+        quick[j] = near(last, levels[j]);
         // What is left to gain along a ridge seldom changes the choice of peak.
         const double tolerance = std::max(0.02, 1e-5 * static_cast<double>(levels[j].terms()));
-        Candidate next = climb(last.frame, levels[j], last.prior(), &levels[j - 1], tolerance);
+        Candidate next = climb(last.frame, quick[j], last.prior(), &quick[j - 1], tolerance);
         if (std::isfinite(next.likelihood) || j + 1 == levels.size()) last = std::move(next);
       }
       if (wanted && std::isinf(last.likelihood)) refuse_components(*wanted);
@@ -194,21 +195,29 @@ class Search {
       if (wanted || net > best) {
         best = net;
         chosen_ = last;
+        levels_ = std::move(quick);
         mixture_gain_ = last.likelihood - single;
       }
       if (!wanted && !(net > -cost / 2)) break;
     }
-    // A path along a ridge magnifies rounding. Only at the peak itself does the rows' order leave no trace.
-    if (chosen_.frame.structure.components == 1) return;
-    const Groups* const guide = is_large_ ? &levels[levels.size() - 2] : nullptr;
-    const auto climb_to_peak = [&] {
-      Candidate peak = climb(chosen_.frame, groups_, chosen_.prior(), guide, 1e-8);
+  }
+
+  // A path along a ridge magnifies rounding, and a stand-in has its own error. Only at the peak for the groups
+  // themselves do the rows' order and their shards leave no trace.
+  void climb_to_peak() {
+    const Structure& structure = chosen_.frame.structure;
+    const bool is_mixture = structure.components > 1;
+    if (!is_mixture && !(structure.size_trend && is_gridded(chosen_))) return;
+    const Groups* const guide = levels_.size() > 1 ? &levels_[levels_.size() - 2] : nullptr;
+    const auto climb_on = [&](const Groups& groups) {
+      Candidate peak = climb(chosen_.frame, groups, chosen_.prior(), guide, is_gridded(chosen_) ? 1e-11 : 1e-8);
       if (std::isinf(peak.likelihood)) return;
-      mixture_gain_ = peak.likelihood - single;
+      (is_mixture ? mixture_gain_ : trend_gain_) += peak.likelihood - chosen_.likelihood;
       chosen_ = std::move(peak);
     };
-    climb_to_peak();
-    if (std::exchange(groups_.stand_in, nullptr)) climb_to_peak();  // and last on the groups themselves
+    if (levels_.back().stand_in) climb_on(levels_.back());
+    groups_.stand_in = nullptr;
+    climb_on(groups_);
   }
 
   std::optional<Learned> result() const {
@@ -224,6 +233,17 @@ class Search {
   }
 
  private:
+  bool is_gridded(const Candidate& fit) const {
+    return StateGrid::suits(*fit.frame.family, fit.frame.structure, problem_.survey.groups);
+  }
+
+  // With a stand-in for priors near this one, where the table repays it.
+  Groups near(const Candidate& fit, const Groups& groups) const {
+    if (!is_gridded(fit)) return groups;
+    const Learned learned{.mode = fit.prior(), .structure = fit.frame.structure};
+    return with_stand_in(*fit.frame.family, groups, &learned);
+  }
+
   Extreme extremes_under(const Candidate& fit) const {
     return {fit.frame, {.mode = fit.prior(), .structure = fit.frame.structure}, groups_, sample_size_ / 4};
   }
@@ -239,6 +259,7 @@ class Search {
   bool is_large_;
   Groups groups_;
   Groups sample_;
+  std::vector<Groups> levels_;  // on which `chosen_` was climbed; the last stands for all the groups
   Candidate on_sample_;
   Candidate chosen_;
   double trend_gain_ = 0;
@@ -263,6 +284,7 @@ Learned extend(const Problem& problem, Learned plain, const Extensions& wanted) 
   Search search(problem, plain);
   if (trend) search.try_trend(wanted.size_trend.has_value());
   if (mixture) search.try_components(wanted.components);
+  search.climb_to_peak();
   return search.result().value_or(std::move(plain));
 }
 

@@ -8,7 +8,7 @@
 #include "core/text.h"
 #include "fit/distinct.h"
 #include "fit/elsewhere.h"
-#include "fit/size_grid.h"
+#include "fit/state_grid.h"
 
 namespace conjugo {
 namespace {
@@ -85,9 +85,10 @@ Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& 
       copies->at(row, 0) = table->states.at(row, 0) / survey.total_size * survey.groups;
     groups.copies = copies;
   } else if (may_repeat(family) && !regressors.design && groups.terms() > kBlockRows) {
-    const bool may_grid = !groups.elsewhere && SizeGrid::suits(family, survey.groups);
+    const bool may_grid =
+        !groups.elsewhere && Tiling::keeps_counts(family) && StateGrid::suits(family, {}, survey.groups);
     std::optional<Distinct> distinct = find_distinct(groups, may_grid ? 4 * kFewStates : SIZE_MAX);
-    if (!distinct && may_grid) groups = with_stand_in(groups);
+    if (!distinct && may_grid) groups = with_stand_in(family, groups, nullptr);
     if (!distinct && may_grid && !groups.stand_in) distinct = find_distinct(groups);
     if (distinct) {
       groups = {.states = distinct->states,

@@ -116,7 +116,7 @@ Groups joined(std::span<const Point> parts, const Groups& whole) {
 
 Groups with_trend(Groups groups, const Covariate& log_size) {
   groups.design = with_log_size(groups.design.get(), log_size, *groups.states);
-  if (groups.stand_in) groups.stand_in = std::make_shared<Groups>(with_trend(*groups.stand_in, log_size));
+  groups.stand_in = nullptr;
   groups.log_size = std::make_shared<Covariate>(log_size);
   groups.elsewhere = prepared(groups.elsewhere, [&](Preparation& steps) { steps.log_size = log_size; });
   return groups;

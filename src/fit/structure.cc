@@ -122,9 +122,10 @@ void BlockPriors::for_centres(std::size_t component, const std::function<void(Ou
 
   // Below this share of the prior's own variance, it widens no interval by a thousandth.
   const Out middle = of(component);
-  const double strongest = std::exp(cells_of(middle, RowPriors::kLogStrength).maxCoeff());
-  if (variances.maxCoeff() < 2e-3 * link_variance(family_, components_[component].prior.centre[0], strongest))
-    return take(middle, 1);
+  const Prior& own = components_[component].prior;
+  const Cells sizes = variances * cells_of(middle, RowPriors::kLogStrength).exp();
+  const auto matters = sizes >= 2e-3 * link_variance(family_, own.centre[0], 1);
+  if (!matters.any()) return take(middle, 1);
   take(middle, 2.0 / 3);
   const Cells sd = variances.sqrt();
   // It is a typical group's strength that a node fixes.
@@ -133,8 +134,9 @@ void BlockPriors::for_centres(std::size_t component, const std::function<void(Ou
                               structure_.covariates.times(design_, with_typical.data() + 1);
   for (const double z : {-std::numbers::sqrt3, std::numbers::sqrt3}) {
     const Out priors = of(component);
-    place_in(priors, RowPriors::kCentre) += z * sd;
-    place_in(priors, RowPriors::kLogStrength) += z * family_.info().strength_power * with_strength / sd;
+    place_in(priors, RowPriors::kCentre) += matters.select(z * sd, 0);
+    place_in(priors, RowPriors::kLogStrength) +=
+        matters.select(z * family_.info().strength_power * with_strength / sd, 0);
     take(priors, 1.0 / 6);
   }
 }

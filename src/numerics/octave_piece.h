@@ -1,6 +1,7 @@
-// The positive numbers in pieces, eight to an octave, so that the bits of a number find its piece.
+// The positive numbers in pieces, 2^bits to an octave, so that the bits of a number find its piece.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -9,32 +10,39 @@
 
 namespace conjugo {
 
-struct OctavePiece {
-  static constexpr std::size_t kTerms = 8;  // of a polynomial on one
-  static constexpr int kShift = 52 - 3;
+template <std::size_t Terms>  // of a polynomial on one
+class OctavePieces {
+ public:
+  // Both ends are powers of two.
+  constexpr OctavePieces(int bits, double least, double end)
+      : shift_(52 - bits),
+        first_(std::bit_cast<std::uint64_t>(least) >> shift_),
+        count_((std::bit_cast<std::uint64_t>(end) >> shift_) - first_) {}
 
-  static constexpr std::uint64_t number_of(double x) { return std::bit_cast<std::uint64_t>(x) >> kShift; }
+  constexpr std::uint64_t count() const { return count_; }
+
+  // `count` for what is outside them all.
+  std::uint64_t number_of(double x) const {
+    return std::min((std::bit_cast<std::uint64_t>(x) >> shift_) - first_, count_);
+  }
 
   // From -1 to 1: the bits below the piece's number, as the mantissa of a number in [2, 4).
-  static double place_of(double x) {
-    const std::uint64_t mantissa = std::bit_cast<std::uint64_t>(x) << (64 - kShift) >> 12;
+  double place_of(double x) const {
+    const std::uint64_t mantissa = std::bit_cast<std::uint64_t>(x) << (64 - shift_) >> 12;
     return std::bit_cast<double>(mantissa | std::bit_cast<std::uint64_t>(2.0)) - 3;
   }
 
+  double start(std::uint64_t number) const { return std::bit_cast<double>((first_ + number) << shift_); }
+
   // The j-th Chebyshev point of a piece.
-  static double point(std::uint64_t number, std::size_t j) {
-    return std::lerp(std::bit_cast<double>(number << kShift), std::bit_cast<double>((number + 1) << kShift),
-                     (1 + Chebyshev<kTerms>::get().cosines[1][j]) / 2);
+  double point(std::uint64_t number, std::size_t j) const {
+    return std::lerp(start(number), start(number + 1), (1 + Chebyshev<Terms>::get().cosines[1][j]) / 2);
   }
 
-  // The sum of c(k) u^k.
-  template <class Coefficients>
-  static double value_at(double u, Coefficients c) {
-    const double uu = u * u;
-    const double low = (c(0) + c(1) * u) + (c(2) + c(3) * u) * uu;
-    const double high = (c(4) + c(5) * u) + (c(6) + c(7) * u) * uu;
-    return low + high * (uu * uu);
-  }
+ private:
+  int shift_;
+  std::uint64_t first_;
+  std::uint64_t count_;
 };
 
 }  // namespace conjugo

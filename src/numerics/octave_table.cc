@@ -11,8 +11,16 @@
 namespace conjugo {
 namespace {
 
-constexpr std::uint64_t kFirst = OctavePiece::number_of(0x1p-12);
-constexpr std::uint64_t kPieces = OctavePiece::number_of(0x1p28) - kFirst;
+constexpr OctavePieces<8> kPieces(3, 0x1p-12, 0x1p28);
+
+// The sum of c(k) u^k.
+template <class Coefficients>
+double value_at(double u, Coefficients c) {
+  const double uu = u * u;
+  const double low = (c(0) + c(1) * u) + (c(2) + c(3) * u) * uu;
+  const double high = (c(4) + c(5) * u) + (c(6) + c(7) * u) * uu;
+  return low + high * (uu * uu);
+}
 
 }  // namespace
 
@@ -28,13 +36,14 @@ OctaveTable::Piece OctaveTable::interpolate(const Piece& values, bool first_is_l
   return piece;
 }
 
-OctaveTable::OctaveTable(const std::function<void(In, Out)>& functions, bool first_is_log) : pieces_(kPieces + 1) {
-  static_assert(kTerms == OctavePiece::kTerms);
-  for_chunks(kPieces, kBlockRows / kTerms, [&](std::size_t begin, std::size_t end) {
+OctaveTable::OctaveTable(const std::function<void(In, Out)>& functions, bool first_is_log)
+    : pieces_(kPieces.count() + 1) {
+  static_assert(std::is_same_v<decltype(kPieces), const OctavePieces<kTerms>>);
+  for_chunks(kPieces.count(), kBlockRows / kTerms, [&](std::size_t begin, std::size_t end) {
     Scratch scratch(3);
     const Out block = scratch.view((end - begin) * kTerms);
     for (std::size_t row = 0; row < block.rows; ++row)
-      block[0][row] = OctavePiece::point(kFirst + begin + row / kTerms, row % kTerms);
+      block[0][row] = kPieces.point(begin + row / kTerms, row % kTerms);
     functions(block, block.from(1));
     for (std::size_t row = 0; row < block.rows; ++row) {
       pieces_[begin + row / kTerms][row % kTerms] = {block[1][row], block[2][row]};
@@ -46,10 +55,9 @@ OctaveTable::OctaveTable(const std::function<void(In, Out)>& functions, bool fir
 
 void OctaveTable::evaluate(In x, Out values) const {
   for (std::size_t row = 0; row < x.rows; ++row) {
-    const Piece& c = pieces_[std::min(OctavePiece::number_of(x[0][row]) - kFirst, kPieces)];
-    const double u = OctavePiece::place_of(x[0][row]);
-    for (std::size_t f = 0; f < 2; ++f)
-      values[f][row] = OctavePiece::value_at(u, [&](std::size_t k) { return c[k][f]; });
+    const Piece& c = pieces_[kPieces.number_of(x[0][row])];
+    const double u = kPieces.place_of(x[0][row]);
+    for (std::size_t f = 0; f < 2; ++f) values[f][row] = value_at(u, [&](std::size_t k) { return c[k][f]; });
   }
 }
 

@@ -162,6 +162,15 @@ def test_more_groups_than_the_driver_samples():
     check(table, by="g", **options)
 
 
+@pytest.mark.parametrize("components", [1, 2])
+@pytest.mark.parametrize("family", ["poisson", "gamma"])
+def test_a_table_that_one_machine_fits_on_a_grid(family, components):
+    effects = np.random.default_rng(1).standard_t(4, 150_000).clip(-9, 9) / 3
+    table, options = rows_of(family, len(effects), replicates=False, effects=effects)
+    options |= {"precision": "e"} if family == "gamma" else {}
+    check(table, by="g", components=components, size_trend="on", **options)
+
+
 @pytest.mark.parametrize("method", ["bayes", "ml"])
 def test_groups_that_do_not_differ(method):
     table, options = rows_of("poisson", effects=np.zeros(GROUPS))
