@@ -13,7 +13,7 @@ namespace {
 CentreStep settle(const VectorFamily& family, const Groups& groups, Prior& prior, bool integrate) {
   constexpr int kMostSteps = 300;
   // The curvature grows with the groups, and the error of its differences only as their root.
-  const double tolerance = std::clamp(1e-18 * std::pow(groups.count() / 500, 3), 1e-18, 1e-8);
+  const double tolerance = std::clamp(1e-18 * std::pow(groups.count() / 500, 5), 1e-18, 1e-3);
   CentreStep step = step_centre(family, groups, prior, integrate);
   for (int steps = 0; steps < kMostSteps && step.move > tolerance; ++steps) {
     const double last_move = step.move;

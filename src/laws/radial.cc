@@ -60,7 +60,16 @@ struct RadialDensity {
     return {power + rest_power * w / (1 + w) - 2 * concentration * w,
             std::abs(rest_power) * w / square(1 + w) + 2 * concentration * w};
   }
-  TailValues operator()(Real offset, bool rough = false) const { return marched_tails(*this, offset, rough); }
+  TailValues operator()(Real offset, bool rough = false) const {
+    if (power != 1) return marched_tails(*this, offset, rough);
+    // In two dimensions w is exponential, and cut off at 1 on a sphere.
+    const Real rate = -2 * concentration;
+    const Real odds = mode * exp(offset);
+    const Real w = w_at(offset);
+    const Real whole = is_sphere ? expm1(rate) : -1;
+    const Real rest = is_sphere ? expm1(rate * (1 - mode) / (odds + (1 - mode))) : -1;
+    return {expm1(rate * w) / whole, exp(rate * w) * rest / whole, exp(log_density(offset)), bend(offset).slope};
+  }
 
   // The log of exp(-concentration deviance) times the volume, at the mode.
   Real log_peak() const {
