@@ -23,7 +23,7 @@ struct OwnColumns : EstimateColumns {
   Buffer<double> cells_;
 };
 
-// An error is measured by the posterior's sd, and by the value itself where that cannot be negative. An interval's
+// An error is measured by the posterior's sd, or by the distance to an end of the range if that is less. An interval's
 // ends may have ten times as much, which is how closely they are solved in bulk.
 std::vector<std::vector<double>> polynomials_for(const GridEstimates& task, const StateGrid& grid,
                                                  const std::vector<Field>& columns) {
@@ -33,11 +33,11 @@ std::vector<std::vector<double>> polynomials_for(const GridEstimates& task, cons
   const OwnColumns at_points(with_sd, rows);
   task.solve(grid.points(), true, at_points);
   const auto sds = Eigen::ArrayXd::Map(at_points.sd, rows);
+  const Range range = task.family.maps().range;
   std::vector<std::vector<double>> polynomials;
   for (const Field column : columns) {
-    Eigen::ArrayXd scales = Eigen::ArrayXd::Map(at_points.*column, rows).abs();
-    if (column != &EstimateColumns::shrinkage)
-      scales = task.family.maps().range.lower == 0 ? scales.min(sds).eval() : sds;
+    Eigen::ArrayXd scales = Eigen::ArrayXd::Map(at_points.*column, rows);
+    if (column != &EstimateColumns::shrinkage) scales = sds.min(scales - range.lower).min(range.upper - scales).eval();
     if (column == &EstimateColumns::lower || column == &EstimateColumns::upper) scales *= 10;
     polynomials.push_back(grid.polynomials(at_points.*column, scales.data()));
   }

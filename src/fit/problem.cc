@@ -86,7 +86,7 @@ Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& 
     groups.copies = copies;
   } else if (may_repeat(family) && !regressors.design && groups.terms() > kBlockRows) {
     const bool may_grid =
-        !groups.elsewhere && Tiling::keeps_counts(family) && StateGrid::suits(family, {}, survey.groups);
+        !groups.elsewhere && Tiling::is_exact_on_counts(family) && StateGrid::suits(family, {}, survey.groups);
     std::optional<Distinct> distinct = find_distinct(groups, may_grid ? 4 * kFewStates : SIZE_MAX);
     if (!distinct && may_grid) groups = with_stand_in(family, groups, nullptr);
     if (!distinct && may_grid && !groups.stand_in) distinct = find_distinct(groups);

@@ -51,6 +51,17 @@ std::optional<Prior> narrowest_of(const Learned* learned) {
   return std::ranges::max_element(parts, {}, [](const PriorNode& part) { return part.prior.strength; })->prior;
 }
 
+const Covariate* trend_of(const Learned* learned) {
+  return learned != nullptr && learned->structure.size_trend ? &learned->structure.covariates.columns.back() : nullptr;
+}
+
+// A size trend is level beyond its range, and no polynomial can follow the kink.
+Range smooth_sizes(const Learned* learned) {
+  const Covariate* const log_size = trend_of(learned);
+  if (log_size == nullptr) return {};
+  return {std::exp(log_size->range.lower - 1e-12), std::exp(log_size->range.upper + 1e-12)};
+}
+
 }  // namespace
 
 bool StateGrid::suits(const Family& family, const Structure& structure, double groups) {
@@ -59,17 +70,13 @@ bool StateGrid::suits(const Family& family, const Structure& structure, double g
 }
 
 StateGrid::StateGrid(const Family& family, const Blocks& states, const Learned* learned, int halvings)
-    : tiling_(family, narrowest_of(learned), halvings), states_(states), lines_(tiling_.count() + 1) {
-  std::optional<Covariate> log_size;
-  if (learned != nullptr && learned->structure.size_trend) {
-    log_size = learned->structure.covariates.columns.back();
-    const Range logs = std::exchange(log_size->range, Range());
-    sizes_ = {std::exp(logs.lower - 1e-12), std::exp(logs.upper + 1e-12)};
-  }
+    : tiling_(family, narrowest_of(learned), smooth_sizes(learned), halvings),
+      states_(states),
+      lines_(tiling_.count() + 1) {
   for_chunks(states.blocks(), kChunkBlocks, [&](std::size_t begin, std::size_t end) {
     TilePlaces places;
     for (std::size_t b = begin; b < end; ++b) {
-      find_tiles(states.block(b), places);
+      tiling_.locate(states.block(b), places);
       const auto tiles = std::span(places.lines).first(places.rows);
       if (const std::size_t untiled = std::ranges::count(tiles, tiling_.count()); untiled > 0) untiled_ += untiled;
       for (const std::uint32_t tile : tiles) {
@@ -93,13 +100,10 @@ StateGrid::StateGrid(const Family& family, const Blocks& states, const Learned* 
   }
   lines_.back() = points->rows() / kLineTerms;
   points_ = {points};
-  if (log_size) points_ = with_trend(points_, *log_size);
-}
-
-void StateGrid::find_tiles(In states, TilePlaces& places) const {
-  tiling_.locate(states, places);
-  for (std::size_t i = 0; sizes_ != Range() && i < states.rows; ++i) {
-    if (!sizes_.contains(states[0][i])) places.lines[i] = tiling_.count();
+  if (const Covariate* const log_size = trend_of(learned)) {
+    Covariate unbounded = *log_size;
+    unbounded.range = {};
+    points_ = with_trend(points_, unbounded);
   }
 }
 
@@ -116,7 +120,7 @@ std::vector<double> StateGrid::polynomials(const double* values, const double* s
 }
 
 void StateGrid::locate(In states, TilePlaces& places) const {
-  find_tiles(states, places);
+  tiling_.locate(states, places);
   places.thin_from = thin_from_;
   for (std::uint32_t& line : std::span(places.lines).first(places.rows)) line = lines_[line];
 }

@@ -33,10 +33,7 @@ class StateGrid {
   std::shared_ptr<const Groups> stand_in(const Groups& groups, std::span<const double> checked) const;
 
  private:
-  void find_tiles(In states, TilePlaces& places) const;
-
   Tiling tiling_;
-  Range sizes_;  // a size trend is level beyond these, and no polynomial can follow the kink
   const Blocks& states_;
   std::vector<std::uint32_t> tiles_;  // those with a group
   std::vector<std::uint32_t> lines_;  // the first of each tile

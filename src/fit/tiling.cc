@@ -10,49 +10,66 @@ namespace {
 // A value's reach is this, and its distance from the centre in sds.
 constexpr double kLeastReach = 4;
 
+// Groups with fewer have so few states that they are left off the grid.
+constexpr double kFewTrials = 128;
+
+bool is_bounded(const Family& family) { return family.maps().range.upper == 1; }
+
 std::uint32_t thin_values(const Family& family) {
-  if (Tiling::keeps_counts(family)) return 256;
+  if (Tiling::is_exact_on_counts(family)) return 256;
+  if (is_bounded(family)) return kFewTrials / 2;
   return family.info().counts || family.info().has_atom ? 1 : 0;
 }
 
 }  // namespace
 
 bool Tiling::suits(const Family& family) {
-  return family.scalar() != nullptr && family.shape().state == 2 && family.info().variance_bend >= 0 &&
-         !family.info().own;
+  return family.scalar() != nullptr && family.shape().state == 2 && !family.info().own;
 }
 
-bool Tiling::keeps_counts(const Family& family) { return family.info().counts && family.info().variance_bend == 0; }
+bool Tiling::is_exact_on_counts(const Family& family) {
+  return family.info().counts && family.info().variance_bend == 0;
+}
 
-Tiling::Tiling(const Family& family, const std::optional<Prior>& about, int halvings)
+Tiling::Tiling(const Family& family, const std::optional<Prior>& about, Range sizes, int halvings)
     : family_(family),
       is_positive_(family.maps().range.lower == 0),
       counts_(thin_values(family)),
+      sizes_{is_bounded(family) ? std::max(sizes.lower, kFewTrials) : sizes.lower, sizes.upper},
       thin_sizes_(3 + halvings / 2, 0x1p-40, 0x1p40),
       broad_sizes_(halvings, 0x1p-40, 0x1p40),
       reaches_(2 + halvings, kLeastReach, 0x1p14),
       inverse_sds_(broad_sizes_.count() + 1, kUndefined) {
   if (!about || !(about->strength > 0)) return;
-  centre_ = family.unlink(about->centre)[0];
+  const double centre = family.unlink(about->centre)[0];
+  centre_ = is_bounded(family) ? centre / (1 - centre) : centre;
   size_unit_ = about->precision / about->strength;
-  const double variance = 1 / (about->strength * family.maps().metric(centre_));
   // Where the link bends, a tile must not be wider than the bend.
-  const double unit = std::sqrt(variance / link_variance(family, about->centre[0], about->strength));
-  const double widest = family.info().quadratic() ? kInfinity : unit / 2;
+  const double widest = family.info().quadratic() ? kInfinity : 0.5;
+  const double variance = link_variance(family, about->centre[0], about->strength);
+  const double slope = is_positive_ ? 1 : std::sqrt(1 / (about->strength * family.maps().metric(centre)) / variance);
   for (std::size_t piece = 0; piece < broad_sizes_.count(); ++piece) {
     const double sd = std::sqrt(variance * (1 + 1 / broad_sizes_.start(piece + 1)));
-    inverse_sds_[piece] = (is_positive_ ? centre_ : 1) / std::min(sd, widest);
+    inverse_sds_[piece] = 1 / (slope * std::min(sd, widest));
   }
 }
 
 void Tiling::locate(In states, TilePlaces& places) const {
   places.rows = states.rows;
   for (std::size_t cell = 0; cell < 2 * kBlockRows; cell += 8) prefetch_ahead(states.data + cell);
-  const auto is_thin = [limit = static_cast<double>(counts_)](double value) {
-    return value < limit && static_cast<std::int32_t>(value) == value;
-  };
-  if (counts_ == 0) return locate_broad(states, places);
-  if (!std::all_of(states[1], states[1] + states.rows, is_thin)) locate_broad(states, places);
+  if (!std::all_of(states[1], states[1] + states.rows, [this](double value) { return is_thin(value); }))
+    locate_broad(states, places);
+  if (counts_ > 0) locate_thin(states, places);
+  for (std::size_t i = 0; sizes_ != Range() && i < states.rows; ++i) {
+    if (!sizes_.contains(states[0][i])) places.lines[i] = count();
+  }
+}
+
+bool Tiling::is_thin(double value) const {
+  return value >= 0 && value < counts_ && static_cast<std::int32_t>(value) == value;
+}
+
+void Tiling::locate_thin(In states, TilePlaces& places) const {
   const auto sizes = thin_sizes_;
   const std::uint32_t first = broad();
   const std::uint32_t none = count();
@@ -68,6 +85,7 @@ void Tiling::locate(In states, TilePlaces& places) const {
 void Tiling::locate_broad(In states, TilePlaces& places) const {
   const Out gaps{places.v.data(), states.rows};
   family_.raw(states, gaps);
+  if (is_bounded(family_)) place_in(gaps, 0) /= 1 - cells_of(gaps, 0);
   if (is_positive_) {
     place_in(gaps, 0) = (cells_of(gaps, 0) - centre_) / cells_of(gaps, 0).min(centre_);
   } else {
@@ -114,6 +132,7 @@ void Tiling::points(std::uint32_t tile, Out states) const {
     } else {
       values[i] = is_below ? centre_ - distance : centre_ + distance;
     }
+    if (is_bounded(family_)) values[i] /= 1 + values[i];
   }
   family_.lift_points({values.data(), states.rows}, sizes.data(), states);
 }

@@ -10,17 +10,16 @@
 
 namespace conjugo {
 
-// A thin tile is one whole count, or the value 0, over an eighth of an octave of sizes; a conjugate prior's terms are
-// right to 1e-12 there. A broad one spans an octave of sizes, and values that are one marginal sd wide near the prior's
-// centre and wider further out.
+// A thin tile is one whole count, or the value 0, over an eighth of an octave of sizes. A broad one spans an octave of
+// sizes, and values that are one marginal sd wide near the prior's centre and wider further out.
 class Tiling {
  public:
   static bool suits(const Family& family);
-  static bool keeps_counts(const Family& family);  // of any size, as its states' values
+  static bool is_exact_on_counts(const Family& family);  // so that thin tiles serve any conjugate prior, to 1e-12
 
-  // With no prior there are only thin tiles. A broad tile is halved both ways so many times, and a thin one half as
-  // often.
-  Tiling(const Family& family, const std::optional<Prior>& about, int halvings);
+  // With no prior there are only thin tiles, and there are none outside `sizes`. A broad tile is halved both ways so
+  // many times, and a thin one half as often.
+  Tiling(const Family& family, const std::optional<Prior>& about, Range sizes, int halvings);
 
   // The broad tiles come first.
   std::uint32_t broad() const { return broad_sizes_.count() * 2 * reaches_.count(); }
@@ -34,11 +33,14 @@ class Tiling {
   void points(std::uint32_t tile, Out states) const;
 
  private:
+  bool is_thin(double value) const;
+  void locate_thin(In states, TilePlaces& places) const;
   void locate_broad(In states, TilePlaces& places) const;
 
   const Family& family_;
-  bool is_positive_;      // and so measured by its ratio to the centre
+  bool is_positive_;      // and so measured by its ratio to the centre; a rate, by that of its odds
   std::uint32_t counts_;  // the values below it have thin tiles, if they are whole
+  Range sizes_;
   OctavePieces<kLineTerms> thin_sizes_;
   OctavePieces<kLineTerms> broad_sizes_;  // over the prior's strength
   OctavePieces<kTileLines> reaches_;

@@ -93,14 +93,14 @@ def amounts_of(family, random, means, sizes):
     return draws[family]()
 
 
-def assert_as_one_by_one(rows, fit, **columns):
+def assert_as_one_by_one(rows, fit, on_grid=True, **columns):
     some = {name: cells[:4000] for name, cells in rows.items()}
     alone = conjugo.predict(some, prior=fit.model, **columns).groups
     # Under a trend, the centre's uncertainty is left out at the sizes where it widens a posterior by under 1e-3.
     of_sd = 1e-3 if fit.model.get("size_trend") else 1e-4
     for name, allowed in {"estimate": 1e-4, "sd": of_sd, "shrinkage": 1e-4, "lower": 1e-3, "upper": 1e-3}.items():
         errors = np.abs(fit.groups[name][:4000] - alone[name]) / (1 if name == "shrinkage" else alone["sd"])
-        assert errors.max() < allowed, name
+        assert errors.max(where=on_grid, initial=0) < allowed, name
 
 
 @pytest.mark.parametrize("trend", ["off", "on"])
@@ -115,6 +115,17 @@ def test_a_mixture_of_values_that_all_differ(family, trend):
     columns = {"value": "y", "precision": "e", "weight": "w"}
     fit = conjugo.fit(rows, family=family, components=2, size_trend=trend, **columns)
     assert_as_one_by_one(rows, fit, **columns)
+
+
+@pytest.mark.parametrize("log_odds", [-5, 0, 5])
+def test_a_mixture_of_rates_from_few_trials_to_millions(log_odds):
+    random = np.random.default_rng(6)
+    trials = np.ceil(random.lognormal(7, 2, GROUPS))
+    rates = special.expit(log_odds + random.standard_t(4, GROUPS) / 2)
+    rows = {"y": random.binomial(trials.astype(int), rates), "n": trials}
+    fit = conjugo.fit(rows, family="binomial", value="y", trials="n", components=2)
+    assert_as_one_by_one(rows, fit, trials[:4000] > 128, value="y", trials="n")
+    assert 0 <= fit.groups["lower"].min() and fit.groups["upper"].max() <= 1
 
 
 def test_groups_that_do_not_differ():
