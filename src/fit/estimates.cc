@@ -94,15 +94,15 @@ void estimate(const Family& family, const Learned& learned, const Blocks& states
   const bool is_mixed = learned.members.size() > 1 || learned.structure.components > 1 || beside.spread_shapes;
   options.bulk = intervals && (states.rows() >= kBulkFrom || (is_mixed && groups >= kBulkFrom));
   if (family.vector() != nullptr) return estimate_vectors(*family.vector(), learned, states, options, out);
-  if ((is_mixed || options.shortest || learned.members[0].size() > 1) && !beside.spread_shapes &&
+  if ((is_mixed || learned.members[0].size() > 1) && !beside.spread_shapes &&
       StateGrid::suits(family, learned.structure, groups)) {
     const auto estimator = [&](const Groups& some, bool closely, EstimateColumns columns) {
       IntervalOptions own = options;
       own.bulk = own.bulk && !closely;
       estimate_each(family, learned, *some.states, own, columns, {some.design});
     };
-    GridEstimates{family, learned, estimator, 1 + StateGrid::halvings_for(groups)}.fill(states, beside.design.get(),
-                                                                                        out);
+    const GridEstimates on_grid{family, learned, estimator, 1 + StateGrid::halvings_for(groups)};
+    on_grid.fill(states, beside.design.get(), out);
   } else {
     estimate_each(family, learned, states, options, out, beside);
   }

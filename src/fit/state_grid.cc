@@ -10,7 +10,7 @@
 namespace conjugo {
 namespace {
 
-// The error is a fifth of that, or less.
+// A polynomial's error is about a fifth of its last terms.
 constexpr double kLastTerms = 1e-4;
 
 using TileMatrix = Eigen::Matrix<double, Eigen::Dynamic, kLineTerms, Eigen::RowMajor, kTileLines>;

@@ -123,8 +123,8 @@ void BlockPriors::for_centres(std::size_t component, const std::function<void(Ou
   // Below this share of the prior's own variance, it widens no interval by a thousandth.
   const Out middle = of(component);
   const Prior& own = components_[component].prior;
-  const Cells sizes = variances * cells_of(middle, RowPriors::kLogStrength).exp();
-  const auto matters = sizes >= 2e-3 * link_variance(family_, own.centre[0], 1);
+  const Cells times_strengths = variances * cells_of(middle, RowPriors::kLogStrength).exp();
+  const auto matters = times_strengths >= 2e-3 * link_variance(family_, own.centre[0], 1);
   if (!matters.any()) return take(middle, 1);
   take(middle, 2.0 / 3);
   const Cells sd = variances.sqrt();
