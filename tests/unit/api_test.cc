@@ -59,6 +59,37 @@ TEST(Api, SkippedRowsLeaveTheRestAsIfAlone) {
   EXPECT_EQ(rows.back(), 299'999);
 }
 
+// So many groups leave the prior all but known, and a normal mixture's posterior mean then has a closed form.
+TEST(Api, ALargeMixtureHasTheMeansOfItsPrior) {
+  Row values(100'000);
+  Row errors = values;
+  std::mt19937_64 random(4);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    errors[i] = std::uniform_real_distribution<>(0.3, 2)(random);
+    values[i] = std::normal_distribution<>(0, std::hypot(i % 5 == 0 ? 6 : 1, errors[i]))(random);
+  }
+  const Table table{{{"y", values}, {"se", errors}}};
+  on_each_target([&] {
+    const Fit mixed = fit(table.stream(), {.family = "normal", .value = {"y"}, .se = "se"});
+    ASSERT_EQ(mixed.model.components.size(), 2);
+    const auto estimates = mixed.groups.numbers("estimate");
+    double worst = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      double total = 0;
+      double sum = 0;
+      for (const Component& part : mixed.model.components) {
+        const double variance = 1 / part.strength + errors[i] * errors[i];
+        const double gap = values[i] - part.centre[0];
+        const double weight = part.weight * std::exp(-gap * gap / (2 * variance)) / std::sqrt(variance);
+        total += weight;
+        sum += weight * (part.centre[0] + gap / (part.strength * variance));
+      }
+      worst = std::max(worst, std::abs(estimates[i] - sum / total) / errors[i]);
+    }
+    EXPECT_LT(worst, 1e-3);
+  });
+}
+
 TEST(Api, TheFirstBadRowIsTheOneNamed) {
   LongTable table;
   table.counts[130'000] = table.counts[240'000] = -1;
