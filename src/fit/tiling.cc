@@ -21,6 +21,8 @@ std::uint32_t thin_values(const Family& family) {
   return family.info().counts || family.info().has_atom ? 1 : 0;
 }
 
+bool is_thin(double value, double limit) { return value < limit && static_cast<std::int32_t>(value) == value; }
+
 }  // namespace
 
 bool Tiling::suits(const Family& family) {
@@ -57,29 +59,30 @@ Tiling::Tiling(const Family& family, const std::optional<Prior>& about, Range si
 void Tiling::locate(In states, TilePlaces& places) const {
   places.rows = states.rows;
   for (std::size_t cell = 0; cell < 2 * kBlockRows; cell += 8) prefetch_ahead(states.data + cell);
-  if (!std::all_of(states[1], states[1] + states.rows, [this](double value) { return is_thin(value); }))
+  if (counts_ == 0 || !locate_thin(states, places)) {
     locate_broad(states, places);
-  if (counts_ > 0) locate_thin(states, places);
+    if (counts_ > 0) locate_thin(states, places);
+  }
   for (std::size_t i = 0; sizes_ != Range() && i < states.rows; ++i) {
     if (!sizes_.contains(states[0][i])) places.lines[i] = count();
   }
 }
 
-bool Tiling::is_thin(double value) const {
-  return value >= 0 && value < counts_ && static_cast<std::int32_t>(value) == value;
-}
-
-void Tiling::locate_thin(In states, TilePlaces& places) const {
+bool Tiling::locate_thin(In states, TilePlaces& places) const {
   const auto sizes = thin_sizes_;
   const std::uint32_t first = broad();
   const std::uint32_t none = count();
+  const std::uint32_t counts = counts_;
+  std::size_t thin = 0;
   for (std::size_t i = 0; i < states.rows; ++i) {
-    if (!is_thin(states[1][i])) continue;
+    if (!is_thin(states[1][i], counts)) continue;
+    ++thin;
     const std::uint32_t piece = sizes.number_of(states[0][i]);
-    places.lines[i] = std::min(first + piece * counts_ + static_cast<std::int32_t>(states[1][i]), none);
+    places.lines[i] = std::min(first + piece * counts + static_cast<std::int32_t>(states[1][i]), none);
     places.u[i] = sizes.place_of(states[0][i]);
     places.v[i] = 0;
   }
+  return thin == states.rows;
 }
 
 void Tiling::locate_broad(In states, TilePlaces& places) const {

@@ -33,8 +33,7 @@ class Tiling {
   void points(std::uint32_t tile, Out states) const;
 
  private:
-  bool is_thin(double value) const;
-  void locate_thin(In states, TilePlaces& places) const;
+  bool locate_thin(In states, TilePlaces& places) const;  // whether every row has such a value
   void locate_broad(In states, TilePlaces& places) const;
 
   const Family& family_;

@@ -68,7 +68,7 @@ void evaluate_tiles_on_target(const TileValues& task) {
 void add_tile_powers_on_target(const TilePowers& task) {
   const auto& [places, copies, sums] = task;
   const Cursor whole(kLanes);
-  for (std::size_t row = 0; row < places.rows; ++row) {
+  for (std::size_t row = 0, rows = places.rows; row < rows; ++row) {
     const std::size_t lines = places.lines[row] < places.thin_from ? kTileLines : 1;
     for (std::size_t k = 0; k < kLineTerms; k += kLanes) {
       Real powers = powers_of(places.u[row], k) * (copies == nullptr ? 1 : copies[row]);
