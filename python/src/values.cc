@@ -95,7 +95,13 @@ nb::object to_python(const Column& column) {
   const auto convert = [&]<class Cells>(const Cells& cells) -> nb::object {
     if constexpr (std::is_same_v<Cells, Texts>) {
       nb::list texts;
-      for (std::size_t i = 0; i < cells.size(); ++i) texts.append(cells[i]);
+      // A few words may fill millions of lines, and one object serves for each.
+      std::array<std::pair<std::string_view, nb::object>, 256> recent;
+      for (std::size_t i = 0; i < cells.size(); ++i) {
+        auto& [text, object] = recent[std::hash<std::string_view>()(cells[i]) % recent.size()];
+        if (!object || text != cells[i]) std::tie(text, object) = std::pair(cells[i], nb::cast(cells[i]));
+        texts.append(object);
+      }
       return texts;
     } else {
       return array_of(cells.data(), {cells.size()}, column.owner);

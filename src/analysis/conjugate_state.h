@@ -1,6 +1,7 @@
 // What the parts of `Conjugate` share.
 #pragma once
 
+#include <cmath>
 #include <mutex>
 
 #include "conjugo/conjugate.h"
@@ -44,6 +45,9 @@ struct Conjugate::State {
   }
   bool is_interior(const Point& point) const;
 
+  // Of points that are checked. NaN where a coordinate is not finite.
+  void deviances(In x, In mu, double* values) const;
+
   double last_of_h(const Point& point) const { return maps.h_at(point).back(); }
 
   // On a circle, a sphere or a hyperboloid, A(strength).
@@ -52,5 +56,22 @@ struct Conjugate::State {
   // Throws InputError unless the law is proper.
   Density density(const Term& law) const;
 };
+
+inline bool is_defined(const Point& point) {
+  return std::ranges::all_of(point, [](double x) { return std::isfinite(x); });
+}
+
+// A row of a block, as many coordinates as the point has.
+inline const Point& read_point(In block, std::size_t row, Point& point) {
+  for (std::size_t j = 0; j < point.size(); ++j) point[j] = block[j][row];
+  return point;
+}
+
+// A row of `MeetingColumn`.
+inline Term term_in(const Blocks& meetings, std::size_t group) {
+  Term term{Point(meetings.width() - kMetMode), meetings.at(group, kMetStrength)};
+  read_point(meetings.block(group / kBlockRows).from(kMetMode), group % kBlockRows, term.centre);
+  return term;
+}
 
 }  // namespace conjugo

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "analysis/conjugate_state.h"
 #include "core/constants.h"
@@ -83,28 +84,39 @@ Point Conjugate::h(const Point& x) const { return state_->maps.h_at(state_->chec
 Point Conjugate::f(const Point& mu) const { return state_->maps.f_at(state_->checked(mu)); }
 bool Conjugate::has_dual() const { return state_->maps.has_dual; }
 
+void Conjugate::State::deviances(In x, In mu, double* values) const {
+  const std::size_t width = family->shape().value;
+  const bool is_angle = width == 1 && family->info().angular();
+  Scratch scratch(2 * width + 1);
+  Out open = scratch.view(0);  // the rows that are left to the family
+  std::array<std::size_t, kBlockRows> rows;
+  Point first(width);
+  Point second(width);
+  for (std::size_t i = 0; i < x.rows; ++i) {
+    const bool defined = is_defined(read_point(x, i, first)) && is_defined(read_point(mu, i, second));
+    values[i] = defined ? 0 : kUndefined;
+    if (!defined || first == second) continue;
+    // A parameter on the edge cannot give a value that is off that edge.
+    for (std::size_t j = is_interior(second) ? width : 0; j < width; ++j) {
+      if (first[j] != second[j] && (is_scalar() || second[j] == 0)) values[i] = kInfinity;
+    }
+    if (values[i] > 0) continue;
+    for (std::size_t j = 0; j < width; ++j) {
+      open[j][open.rows] = is_angle ? std::remainder(first[j], kTurn) : first[j];
+      open[width + j][open.rows] = is_angle ? std::remainder(second[j], kTurn) : second[j];
+    }
+    rows[open.rows++] = i;
+  }
+  if (open.rows > 0) family->deviances(open, open.from(width), open[2 * width]);
+  for (std::size_t k = 0; k < open.rows; ++k) values[rows[k]] = open[2 * width][k];
+}
+
 double Conjugate::deviance(const Point& x, const Point& mu) const {
   state_->check(x);
   state_->check(mu);
-  // A parameter on the edge cannot give a value that is off that edge.
-  for (std::size_t j = 0; !state_->is_interior(mu) && j < x.size(); ++j) {
-    if (x[j] != mu[j] && (state_->is_scalar() || mu[j] == 0)) return kInfinity;
-  }
-  if (x == mu) return 0;
-  BlockColumn value;
-  if (x.size() > 1) {
-    state_->family->deviances(Repeated(x).first(1).block, Repeated(mu).first(1).block, value.data());
-    return value[0];
-  }
-  const auto inward = [&](double point) {
-    return state_->family->info().angular() ? std::remainder(point, kTurn) : point;
-  };
-  BlockColumn first;
-  BlockColumn second;
-  first[0] = inward(x[0]);
-  second[0] = inward(mu[0]);
-  state_->family->deviances({first.data(), 1}, {second.data(), 1}, value.data());
-  return value[0];
+  double value = 0;
+  state_->deviances(Repeated(x).first(1).block, Repeated(mu).first(1).block, &value);
+  return value;
 }
 
 Dual Conjugate::dual(const Point& mu) const {
@@ -153,29 +165,40 @@ GlmIdentity Conjugate::glm_identity(const std::vector<Term>& data, const std::ve
   if (fitted.size() != data.size() || other.size() != data.size())
     throw InputError("each value needs one fitted mean and one other.");
   std::array<double, 4> sums{};
-  add_chunks(
-      data.size(), kChunkBlocks * kBlockRows, sums, [&](std::size_t begin, std::size_t end, std::span<double> part) {
-        const Maps& maps = state_->maps;
-        std::array<Point, 4> mapped;
-        mapped.fill(Point(maps.dimension + 1));
-        for (std::size_t i = begin; i < end; ++i) {
-          const auto& [y, precision] = data[i];
-          state_->check(fitted[i]);
-          state_->check(other[i]);
-          if (!state_->is_interior(fitted[i]) || !state_->is_interior(other[i]) || !(precision >= 0))
-            throw InputError(fmt::format(
-                "row {}: a mean must be strictly inside the family's range, and a precision at least 0.", i + 1));
-          part[0] += precision * deviance(y, other[i]);
-          part[1] += precision * deviance(y, fitted[i]);
-          part[2] += precision * deviance(fitted[i], other[i]);
-          maps.h(y, mapped[0]);
-          maps.h(fitted[i], mapped[1]);
-          maps.f(other[i], mapped[2]);
-          maps.f(fitted[i], mapped[3]);
-          for (std::size_t j = 0; j <= maps.dimension; ++j)
-            part[3] += precision * (mapped[0][j] - mapped[1][j]) * (mapped[2][j] - mapped[3][j]);
-        }
-      });
+  add_chunks(data.size(), kBlockRows, sums, [&](std::size_t begin, std::size_t end, std::span<double> part) {
+    const Maps& maps = state_->maps;
+    const std::size_t width = state_->family->shape().value;
+    Scratch scratch(3 * width + 1);
+    const Out points = scratch.view(end - begin);
+    std::array<Point, 4> mapped;
+    mapped.fill(Point(maps.dimension + 1));
+    for (std::size_t i = begin; i < end; ++i) {
+      const auto& [y, precision] = data[i];
+      for (const auto& [k, point] : std::views::enumerate(std::array{&y, &fitted[i], &other[i]})) {
+        state_->check(*point);
+        for (std::size_t j = 0; j < width; ++j) points[k * width + j][i - begin] = (*point)[j];
+      }
+      if (!state_->is_interior(fitted[i]) || !state_->is_interior(other[i]) || !(precision >= 0))
+        throw InputError(fmt::format(
+            "row {}: a mean must be strictly inside the family's range, and a precision at least 0.", i + 1));
+      maps.h(y, mapped[0]);
+      maps.h(fitted[i], mapped[1]);
+      maps.f(other[i], mapped[2]);
+      maps.f(fitted[i], mapped[3]);
+      for (std::size_t j = 0; j <= maps.dimension; ++j)
+        part[3] += precision * (mapped[0][j] - mapped[1][j]) * (mapped[2][j] - mapped[3][j]);
+    }
+    const auto total_deviance = [&](std::size_t from, std::size_t to) {
+      double* const values = points[3 * width];
+      state_->deviances(points.from(from * width), points.from(to * width), values);
+      double sum = 0;
+      for (std::size_t i = begin; i < end; ++i) sum += data[i].strength * values[i - begin];
+      return sum;
+    };
+    part[0] += total_deviance(0, 2);
+    part[1] += total_deviance(0, 1);
+    part[2] += total_deviance(1, 2);
+  });
   return {sums[0], sums[1], sums[2], sums[3]};
 }
 

@@ -1,12 +1,12 @@
 #include "analysis/joint.h"
 
-#include <Eigen/Cholesky>
 #include <numeric>
 #include <ranges>
 
 #include "analysis/marginals.h"
 #include "analysis/sampler.h"
 #include "core/parallel.h"
+#include "numerics/factors.h"
 
 namespace conjugo {
 namespace {
@@ -36,13 +36,11 @@ class TermDraws {
       // A node may fix a strength or a weight. What rounding leaves of its variance must not become a pivot.
       Matrix spread = Eigen::Map<const Matrix>(node.spread.data(), size, size);
       for (Index j = 0; j < size; ++j) spread(j, j) += 1e-12 * (structure_.moves_centre(j) ? spread(j, j) : 1);
-      factors_.compute(spread);
+      root_ = root_of_covariance(spread);
     }
-    const Vector scaled =
-        factors_.vectorD()
-            .unaryExpr([&](double variance) { return std::sqrt(std::max(variance, 0.0)) * random.normal(); })
-            .eval();
-    const Vector shift = factors_.transpositionsP().transpose() * Vector(factors_.matrixL() * scaled);
+    Vector normals(size);
+    std::ranges::generate(normals, [&] { return random.normal(); });
+    const Vector shift = root_ * normals;
     Prior prior{node.centre, node.strength * std::exp(-typical_.dot(shift)), node.precision};
     Eigen::Map<Vector>(prior.centre.data(), size) += shift;
     return prior;
@@ -52,7 +50,7 @@ class TermDraws {
   const Structure& structure_;
   Vector typical_;
   const Prior* factored_ = nullptr;
-  Eigen::LDLT<Matrix> factors_;
+  Matrix root_;
 };
 
 // A vector's centre has the family's own law. Its `spread` is the concentration, or on a simplex the shares' variances.

@@ -1,9 +1,9 @@
 // In an exponential family the projected score is the score, so its weights are the slopes of the natural parameter.
-#include <Eigen/QR>
 #include <cmath>
 
 #include "analysis/matrices.h"
 #include "conjugo/score.h"
+#include "numerics/factors.h"
 #include "numerics/quadrature.h"
 
 namespace conjugo {
@@ -37,7 +37,7 @@ bool weights_have_curl(const MomentModel& model, const Vector& theta, std::size_
 std::optional<Vector> polynomial_through(const Vector& x, const Vector& y, Index degree) {
   Matrix powers = Matrix::Ones(x.size(), degree + 1);
   for (Index j = 1; j <= degree; ++j) powers.col(j) = powers.col(j - 1).cwiseProduct(x);
-  const Vector coefficients = powers.colPivHouseholderQr().solve(y);
+  const Vector coefficients = least_squares(powers, y);
   return (powers * coefficients - y).norm() <= kSame * (y.array() - y.mean()).matrix().norm()
              ? std::optional(coefficients)
              : std::nullopt;

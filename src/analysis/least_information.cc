@@ -2,13 +2,13 @@
 // priors that are not conjugate.
 #include <fmt/format.h>
 
-#include <Eigen/SVD>
 #include <cmath>
 #include <numeric>
 
 #include "analysis/conjugate_state.h"
 #include "core/constants.h"
 #include "core/text.h"
+#include "numerics/factors.h"
 #include "numerics/newton.h"
 #include "numerics/roots.h"
 
@@ -190,7 +190,7 @@ NonConjugate Conjugate::multiplied(const Term& prior, const Term& data, const st
       return density.mean([&](double mu) { return functions[k](mu) * statistic(mu); });
     });
   }
-  const Vector mix = Eigen::JacobiSVD<Matrix>(products, Eigen::ComputeFullV).matrixV().col(3);
+  const Vector mix = singular_axes(products).vectors.col(3);
   const auto g = [functions, mix](double mu) {
     double sum = 0;
     for (Index k = 0; k < 4; ++k) sum += mix[k] * functions[k](mu);

@@ -3,12 +3,12 @@
 
 #include <fmt/format.h>
 
-#include <Eigen/Cholesky>
 #include <optional>
 
 #include "conjugo/array.h"
 #include "conjugo/error.h"
 #include "numerics/differences.h"
+#include "numerics/factors.h"
 
 namespace conjugo {
 
@@ -27,15 +27,6 @@ inline Matrix to_matrix(std::span<const double> cells, Index rows, Index columns
 
 inline Array to_array(const RowMatrix& matrix) {
   return {Point(matrix.data(), matrix.data() + matrix.size()), static_cast<std::size_t>(matrix.cols())};
-}
-
-// Nothing if the matrix is not positive definite, to rounding and whatever its units.
-inline std::optional<Matrix> positive_inverse(const Matrix& matrix) {
-  const Vector scale = matrix.diagonal().cwiseSqrt().cwiseInverse();
-  const Eigen::LDLT<Matrix> factors(Matrix(scale.asDiagonal() * matrix * scale.asDiagonal()));
-  if (!scale.allFinite() || !factors.vectorD().allFinite() || !(factors.vectorD().minCoeff() > 1e-13))
-    return std::nullopt;
-  return scale.asDiagonal() * factors.solve(Matrix(scale.asDiagonal()));
 }
 
 inline Matrix required_inverse(const Matrix& matrix, std::string_view what) {

@@ -1,4 +1,5 @@
 // The projected score of any statistics, and of the first two powers.
+#include <Eigen/Cholesky>
 #include "analysis/estimating_equation.h"
 #include "core/constants.h"
 #include "core/parallel.h"

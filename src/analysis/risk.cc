@@ -8,6 +8,7 @@
 #include "core/constants.h"
 #include "core/parallel.h"
 #include "core/text.h"
+#include "distributions/definition.h"
 #include "numerics/patches.h"
 #include "special/scalar.h"
 
@@ -15,6 +16,11 @@ namespace conjugo {
 namespace {
 
 using State = Conjugate::State;
+
+struct RiskSplit {
+  double of_mode;
+  double factor;
+};
 
 // Condition (5.2): the deviance grows without limit at both ends of the range.
 bool deviance_diverges(const State& state) {
@@ -105,10 +111,6 @@ RiskSplit split_on_one(const State& state, Loss::Kind kind, const Term& law, con
   return {own, (density.mean(deviance) - own) / value_at(deviance, mode)};
 }
 
-bool is_defined(const Point& point) {
-  return std::ranges::all_of(point, [](double x) { return std::isfinite(x); });
-}
-
 std::vector<RiskSplit> splits_of(const Conjugate& laws, const Term& posterior) {
   const State& state = laws.state();
   std::vector<RiskSplit> splits(losses_of(state).size(), {kUndefined, kUndefined});
@@ -120,71 +122,80 @@ std::vector<RiskSplit> splits_of(const Conjugate& laws, const Term& posterior) {
   return splits;
 }
 
-RiskBasis basis_of(const Conjugate& laws, const Term& posterior) {
-  return {is_defined(posterior.centre) ? laws.mean(posterior) : posterior.centre, splits_of(laws, posterior)};
+Point basis_of(const Conjugate& laws, const Term& posterior) {
+  Point basis = is_defined(posterior.centre) ? laws.mean(posterior) : posterior.centre;
+  for (const auto [of_mode, factor] : splits_of(laws, posterior)) basis.insert(basis.end(), {of_mode, factor});
+  return basis;
 }
 
 // Over the link of the mode and the log strength: how far the mean is from the mode, in widths of the law, and then
-// the logs of the splits. None of those has units, so one tolerance serves. A posterior that is left out has no mean.
-std::vector<RiskBasis> interpolated_bases(const Conjugate& laws, std::span<const Term> posteriors) {
+// the logs of the rest. None of those has units, so one tolerance serves. A posterior that is left out has no mean.
+void interpolate_bases(const Conjugate& laws, const Blocks& posteriors, Blocks& bases) {
   const Family& family = *laws.state().family;
   const Maps& maps = family.maps();
-  const auto width_of = [&](const Term& law) { return 1 / std::sqrt(law.strength * maps.metric(law.centre[0])); };
-  const std::size_t count = 1 + 2 * losses_of(laws.state()).size();
-  std::vector<std::array<double, 2>> places(posteriors.size());
-  std::ranges::transform(posteriors, places.begin(), [&](const Term& law) {
-    return std::array{family.link(law.centre)[0], std::log(law.strength)};
+  const auto width_of = [&](double mode, double strength) { return 1 / std::sqrt(strength * maps.metric(mode)); };
+  const std::size_t count = bases.width();
+  const auto for_each_posterior = [&](const auto& take) {
+    for_chunks(posteriors.rows(), kChunkBlocks * kBlockRows, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) take(i, posteriors.at(i, kMetMode), posteriors.at(i, kMetStrength));
+    });
+  };
+  std::vector<std::array<double, 2>> places(posteriors.rows());
+  for_each_posterior([&](std::size_t i, double mode, double strength) {
+    places[i] = {family.link({&mode, 1})[0], std::log(strength)};
   });
   const auto functions = [&](double link, double log_strength) {
     const Term law{family.unlink({&link, 1}), std::exp(log_strength)};
     try {
-      const auto [mean, splits] = basis_of(laws, law);
-      const double shift = mean[0] - law.centre[0];
-      Point values{(maps.periodic ? std::remainder(shift, maps.range.upper - maps.range.lower) : shift) /
-                   width_of(law)};
-      for (const auto [of_mode, factor] : splits) values.insert(values.end(), {std::log(of_mode), std::log(factor)});
+      Point values = basis_of(laws, law);
+      const double shift = values[0] - law.centre[0];
+      values[0] = (maps.periodic ? std::remainder(shift, maps.range.upper - maps.range.lower) : shift) /
+                  width_of(law.centre[0], law.strength);
+      for (double& value : values | std::views::drop(1)) value = std::log(value);
       return values;
     } catch (const InputError&) {
       return Point(count, kUndefined);  // a corner of the grid, where no group need be, is not proper
     }
   };
   const Point values = interpolated(places, count, functions, 2e-9);
-  std::vector<RiskBasis> bases(posteriors.size());
-  for (std::size_t i = 0; i < bases.size(); ++i) {
+  for_each_posterior([&](std::size_t i, double mode, double strength) {
     const double* const own = &values[i * count];
-    if (std::isnan(own[0])) continue;
-    bases[i].mean = {maps.wrapped(posteriors[i].centre[0] + own[0] * width_of(posteriors[i]))};
-    for (std::size_t j = 1; j < count; j += 2) bases[i].splits.push_back({std::exp(own[j]), std::exp(own[j + 1])});
-  }
-  return bases;
+    bases.at(i, 0) = std::isnan(own[0]) ? kUndefined : maps.wrapped(mode + own[0] * width_of(mode, strength));
+    for (std::size_t j = 1; j < count; ++j) bases.at(i, j) = std::exp(own[j]);
+  });
 }
 
 }  // namespace
 
-std::vector<RiskBasis> risk_bases(const Conjugate& laws, std::span<const Term> posteriors) {
-  std::vector<RiskBasis> bases =
-      laws.state().is_scalar() ? interpolated_bases(laws, posteriors) : std::vector<RiskBasis>(posteriors.size());
-  for_chunks(bases.size(), 32, [&](std::size_t begin, std::size_t end) {
+Blocks risk_bases(const Conjugate& laws, const Blocks& posteriors) {
+  const State& state = laws.state();
+  Blocks bases(state.family->shape().value + kRiskColumns * losses_of(state).size(), posteriors.rows());
+  if (state.is_scalar()) interpolate_bases(laws, posteriors, bases);
+  for_chunks(bases.rows(), 32, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
-      if (bases[i].mean.empty()) bases[i] = basis_of(laws, posteriors[i]);
+      if (state.is_scalar() && !std::isnan(bases.at(i, 0))) continue;
+      const Point basis = basis_of(laws, term_in(posteriors, i));
+      for (std::size_t j = 0; j < basis.size(); ++j) bases.at(i, j) = basis[j];
     }
   });
   return bases;
 }
 
-std::vector<std::vector<Risk>> risks_from(const Conjugate& laws, const Point& mode, std::span<const RiskSplit> splits,
-                                          const std::vector<Point>& estimates) {
-  std::vector<std::vector<Risk>> risks(estimates.size());
-  for (const auto& [loss, split] : std::views::zip(losses_of(laws.state()), splits)) {
-    for (const auto& [e, own] : std::views::zip(estimates, risks)) {
-      double gap = kUndefined;
-      if (is_defined(mode) && is_defined(e))
-        gap = loss.kind == Loss::kFromParameter ? laws.loss(mode, e)
-                                                : laws.deviance(e, mode) / divisor(laws.state(), loss.kind, e);
-      own.push_back({loss.name, split.of_mode, gap == 0 ? 0 : split.factor * gap});
-    }
+void risk_gaps(const Conjugate& laws, std::size_t loss, In modes, In estimates, const double* factors, double* gaps) {
+  const State& state = laws.state();
+  const Loss::Kind kind = losses_of(state)[loss].kind;
+  Point point(state.family->shape().value);
+  for (std::size_t i = 0; i < modes.rows; ++i) {
+    if (is_defined(read_point(estimates, i, point))) state.check(point);
   }
-  return risks;
+  const auto [first, second] = kind == Loss::kFromParameter ? std::pair(modes, estimates) : std::pair(estimates, modes);
+  state.deviances(first, second, gaps);
+  for (std::size_t i = 0; i < modes.rows; ++i) {
+    if (std::isnan(gaps[i])) continue;
+    read_point(first, i, point);
+    gaps[i] /= kind == Loss::kFromParameter ? state.last_of_h(point) : divisor(state, kind, point);
+    if (gaps[i] != 0) gaps[i] *= factors[i];
+  }
 }
 
 std::vector<std::string> Conjugate::losses() const {
@@ -200,7 +211,17 @@ double Conjugate::loss(const std::string& name, const Point& mu, const Point& es
 }
 
 std::vector<std::vector<Risk>> Conjugate::risks(const Term& posterior, const std::vector<Point>& estimates) const {
-  return risks_from(*this, posterior.centre, splits_of(*this, posterior), estimates);
+  const std::vector<RiskSplit> splits = splits_of(*this, posterior);
+  std::vector<std::vector<Risk>> risks(estimates.size());
+  for (const auto& [estimate, own] : std::views::zip(estimates, risks)) {
+    for (const auto& [loss, split] : std::views::enumerate(splits)) {
+      Risk& risk = own.emplace_back(losses_of(*state_)[loss].name, split.of_mode, kUndefined);
+      if (!is_defined(posterior.centre) || !is_defined(estimate)) continue;
+      risk_gaps(*this, loss, Repeated(state_->checked(posterior.centre)).first(1).block,
+                Repeated(state_->checked(estimate)).first(1).block, &split.factor, &risk.gap);
+    }
+  }
+  return risks;
 }
 
 }  // namespace conjugo

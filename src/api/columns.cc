@@ -12,6 +12,11 @@ Column column_of(std::string name, Point cells) {
   return {std::move(name), Numbers(*kept), kept};
 }
 
+Column column_of(std::string name, Buffer<double> cells) {
+  const auto kept = std::make_shared<Buffer<double>>(std::move(cells));
+  return {std::move(name), Numbers(kept->data(), kept->size()), kept};
+}
+
 Column column_of(std::string name, std::vector<std::int64_t> cells) {
   const auto kept = std::make_shared<std::vector<std::int64_t>>(std::move(cells));
   return {std::move(name), Integers(*kept), kept};
@@ -19,7 +24,7 @@ Column column_of(std::string name, std::vector<std::int64_t> cells) {
 
 void add_columns(Table& table, const std::string& name, const Array& rows, std::span<const std::string> suffixes) {
   for (std::size_t j = 0; j < rows.width(); ++j) {
-    Point cells(rows.rows());
+    Buffer<double> cells(rows.rows());
     for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = rows.row(i)[j];
     table.columns.push_back(
         column_of(rows.width() == 1 ? name : name + "_" + (suffixes.empty() ? fmt::to_string(j + 1) : suffixes[j]),

@@ -4,10 +4,12 @@
 #include "conjugo/array.h"
 #include "conjugo/function.h"
 #include "conjugo/table.h"
+#include "core/buffer.h"
 
 namespace conjugo {
 
 Column column_of(std::string name, Point cells);
+Column column_of(std::string name, Buffer<double> cells);
 Column column_of(std::string name, std::vector<std::int64_t> cells);
 
 // One column for each coordinate: NAME where there is one, else NAME_1 and so on, or by these suffixes.

@@ -71,8 +71,9 @@ class Adder {
   // From a cell for each state, unless `by_group`.
   void add(std::string_view name, Buffer<double> cells, bool by_group = false, const std::string& suffix = "") const {
     if (!wants(name)) return;
-    const auto kept = std::make_shared<Buffer<double>>(by_group ? std::move(cells) : for_groups(std::move(cells)));
-    table_.columns.push_back({std::string(name) + suffix, Numbers(kept->data(), groups()), kept});
+    if (!by_group) cells = for_groups(std::move(cells));
+    cells.resize(groups());
+    table_.columns.push_back(column_of(std::string(name) + suffix, std::move(cells)));
   }
 
   Buffer<double> for_groups(Buffer<double> by_state) const {

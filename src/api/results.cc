@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "api/columns.h"
 #include "api/decision_columns.h"
@@ -105,15 +106,17 @@ EstimateColumns Results::estimate_columns() const {
 void Results::through_distinct(const Blocks& distinct, const Buffer<std::uint32_t>& state_of_group,
                                const std::function<void(EstimateColumns)>& estimate) {
   std::array<Buffer<double>, kResults> once;
+  const std::size_t stride = distinct.blocks() * kBlockRows;
   const auto target = [&](Result result) {
-    return cells(result) == nullptr ? nullptr : once[result].extend(distinct.blocks() * kBlockRows);
+    return cells(result) == nullptr ? nullptr : once[result].extend(stride * width_of(result));
   };
-  estimate({target(kEstimate), target(kSd), target(kLower), target(kUpper), nullptr, target(kShrinkage)});
+  estimate({target(kEstimate), target(kSd), target(kLower), target(kUpper), nullptr, target(kShrinkage), stride});
   for_chunks(state_of_group.size(), kChunkBlocks * kBlockRows, [&](std::size_t begin, std::size_t end) {
     for (const Result result : wanted_) {
-      if (once[result].size() == 0) continue;
-      std::transform(state_of_group.data() + begin, state_of_group.data() + end, cells(result) + begin,
-                     [&](std::uint32_t state) { return once[result][state]; });
+      for (std::size_t j = 0; j * stride < once[result].size(); ++j) {
+        std::transform(state_of_group.data() + begin, state_of_group.data() + end, cells(result) + j * stride_ + begin,
+                       [own = &once[result][j * stride]](std::uint32_t state) { return own[state]; });
+      }
     }
   });
 }
@@ -218,8 +221,9 @@ Fit with_labels(const Accumulator& data, int threads, const std::function<Fit()>
   put_first(std::move(labels), result.groups);
   const std::span<const std::int64_t> first_rows = data.first_rows();
   if (group_of_row.empty()) result.first_rows.assign(first_rows.begin(), first_rows.end());
-  for (std::size_t line = 0; line < group_of_row.size() && !first_rows.empty(); ++line)
-    result.first_rows.push_back(first_rows[group_of_row[line]]);
+  if (!first_rows.empty())
+    result.first_rows.append_range(group_of_row |
+                                   std::views::transform([&](std::size_t group) { return first_rows[group]; }));
   add_row_notices(data, result);
   result.notices.insert(result.notices.end(), about_labels.begin(), about_labels.end());
   return result;

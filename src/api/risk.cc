@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <ranges>
 
 #include "analysis/risk.h"
 #include "api/columns.h"
@@ -48,41 +49,49 @@ Fit risks_of(const Accumulator& data, const UpdateOptions& options, std::vector<
   const std::size_t each = losses.size() * estimators.size();
   const std::size_t rows = posteriors.rows() * each;
 
-  std::vector<Term> terms(posteriors.rows());
-  for (std::size_t group = 0; group < terms.size(); ++group) terms[group] = term_in(posteriors, group);
-  const std::vector<RiskBasis> bases = risk_bases(laws, terms);
+  const Blocks bases = risk_bases(laws, posteriors);
 
-  Point values(rows * width);
-  std::array<Point, 3> risks{Point(rows), Point(rows), Point(rows)};
-  for_chunks(posteriors.rows(), 32, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t group = begin; group < end; ++group) {
-      std::vector<Point> estimates{terms[group].centre, term_in(own, group).centre, bases[group].mean};
-      for (std::size_t j = 0; j < design.carried.size(); ++j) {
-        if (j % width == 0) estimates.emplace_back();
-        estimates.back().push_back(groups->carried.at(group, j));
-        if (j % width == width - 1) estimates.back() = design.to_radians(estimates.back());
-      }
-      const std::vector<std::vector<Risk>> found =
-          risks_from(laws, terms[group].centre, bases[group].splits, estimates);
-      for (std::size_t k = 0; k < each; ++k) {
-        const std::size_t row = group * each + k;
-        const Risk& risk = found[k % estimators.size()][k / estimators.size()];
-        std::ranges::copy(estimates[k % estimators.size()], &values[row * width]);
-        risks[0][row] = risk.of_mode + risk.gap;
-        risks[1][row] = risk.of_mode;
-        risks[2][row] = risk.gap;
+  Buffer<double> values(rows * width);
+  std::array risks{Buffer<double>(rows), Buffer<double>(rows), Buffer<double>(rows)};
+  const auto fill_block = [&](std::size_t b, std::size_t /*end*/) {
+    const In modes = posteriors.block(b).from(kMetMode);
+    std::vector<In> estimates{modes, own.block(b).from(kMetMode), bases.block(b)};
+    Scratch scratch(design.carried.size());
+    const Out given_estimates = scratch.view(modes.rows);
+    for (std::size_t j = 0; j < design.carried.size(); ++j) {
+      if (j % width == 0) estimates.push_back(given_estimates.from(j));
+      for (std::size_t i = 0; i < modes.rows; ++i)
+        given_estimates[j][i] = design.to_radians({groups->carried.block(b)[j][i]})[0];
+    }
+    BlockColumn gaps;
+    for (std::size_t k = 0; k < each; ++k) {
+      const In estimate = estimates[k % estimators.size()];
+      const In basis = bases.block(b).from(width + kRiskColumns * (k / estimators.size()));
+      risk_gaps(laws, k / estimators.size(), modes, estimate, basis[kRiskFactor], gaps.data());
+      for (std::size_t i = 0; i < modes.rows; ++i) {
+        const std::size_t row = (b * kBlockRows + i) * each + k;
+        for (std::size_t j = 0; j < width; ++j) values[row * width + j] = estimate[j][i];
+        if (design.family->info().angular()) values[row] = design.from_radians(values[row]);
+        risks[0][row] = basis[kRiskOfMode][i] + gaps[i];
+        risks[1][row] = basis[kRiskOfMode][i];
+        risks[2][row] = gaps[i];
       }
     }
-  });
+  };
   std::array<TextColumn, 2> texts;
-  for (std::size_t row = 0; row < rows; ++row) {
-    group_of_row.push_back(row / each);
-    texts[0].append(losses[row % each / estimators.size()]);
-    texts[1].append(estimators[row % estimators.size()]);
-    if (design.family->info().angular()) values[row] = design.from_radians(values[row]);
-  }
+  const auto name_lines = [&] {
+    group_of_row.reserve(rows);
+    for (std::size_t group = 0; group < posteriors.rows(); ++group) {
+      for (const auto& [loss, estimator] : std::views::cartesian_product(losses, estimators)) {
+        group_of_row.push_back(group);
+        texts[0].append(loss);
+        texts[1].append(estimator);
+      }
+    }
+  };
+  side_by_side([&] { for_chunks(posteriors.blocks(), 1, fill_block); }, name_lines);
   Table table{{texts[0].finish("loss"), texts[1].finish("estimator")}};
-  add_columns(table, "estimate", {std::move(values), width}, design.value);
+  add_columns(table, "estimate", {std::span<const double>(values.data(), values.size()), width}, design.value);
   for (std::size_t j = 0; j < risks.size(); ++j)
     table.columns.push_back(column_of(std::array{"risk", "mode_risk", "gap"}[j], std::move(risks[j])));
   return {.groups = table,

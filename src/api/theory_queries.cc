@@ -62,6 +62,8 @@ Answer query(const GlmOptions& options, const Rows& rows) {
   const Array cells = rows.numbers(columns_for(options));
   std::vector<Term> data;
   std::array<std::vector<Point>, 2> means;
+  data.reserve(cells.rows());
+  for (auto& points : means) points.reserve(cells.rows());
   for (std::size_t i = 0; i < cells.rows(); ++i) {
     const std::span<const double> row = cells.row(i);
     if (std::ranges::any_of(row, [](double x) { return std::isnan(x); }))

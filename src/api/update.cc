@@ -8,6 +8,7 @@
 #include <numeric>
 #include <ranges>
 
+#include "analysis/conjugate_state.h"
 #include "api/account.h"
 #include "api/columns.h"
 #include "api/decision_columns.h"
@@ -216,12 +217,6 @@ Blocks meetings(const Family& family, const Prior& prior, const Blocks& states) 
                }
              });
   return met;
-}
-
-Term term_in(const Blocks& meetings, std::size_t group) {
-  Term term{Point(meetings.width() - kMetMode), meetings.at(group, kMetStrength)};
-  for (std::size_t j = 0; j < term.centre.size(); ++j) term.centre[j] = meetings.at(group, kMetMode + j);
-  return term;
 }
 
 void validate(const UpdateOptions& options, const Summary& summary) {

@@ -9,7 +9,6 @@ namespace conjugo {
 
 // Each group's row of `MeetingColumn`. A prior of infinite strength keeps its centre.
 Blocks meetings(const Family& family, const Prior& prior, const Blocks& states);
-Term term_in(const Blocks& meetings, std::size_t group);
 
 // The precision of the new row that a predictive interval is for, where the options or the design fix it. Throws
 // InputError if there can be no such interval.

@@ -53,9 +53,8 @@ class Shard {
       case Question::kDispersion:
         return dispersion_sums(fit.design, *fit.table);
       case Question::kDistinct: {
-        const std::optional<Distinct> distinct = find_distinct(groups);
-        return distinct && distinct->states->rows() <= kFewStates ? flattened({distinct->states, distinct->copies})
-                                                                  : Point();
+        const std::optional<Distinct> distinct = find_distinct(groups, kFewStates);
+        return distinct ? flattened({distinct->states, distinct->copies}) : Point();
       }
       case Question::kSample:
         return flattened(selected(groups, rows_drawn(groups, layout_.first_groups.at(index_),

@@ -66,10 +66,10 @@ std::string label_text(std::span<const Column> labels, std::size_t group) {
 
 bool is_total_label(std::string_view label) {
   label = trim(label);
-  if (label.empty() || !std::string_view("lsmLSM:").contains(label.back())) return false;  // as most are, at a glance
   if (label.ends_with(':')) label.remove_suffix(1);
+  using namespace std::string_view_literals;
   const auto is_it = [&](std::string_view word) { return same_but_for_case(label, word); };
-  return std::ranges::any_of(std::array{"total", "totals", "grand total", "sum"}, is_it);
+  return std::ranges::any_of(std::array{"total"sv, "totals"sv, "grand total"sv, "sum"sv}, is_it);
 }
 
 }  // namespace conjugo

@@ -9,10 +9,12 @@
 
 #include "core/constants.h"
 #include "core/parallel.h"
+#include "families/manifold-inl.h"
 
 namespace conjugo {
 namespace {
 
+namespace geometry = HWY_NAMESPACE::on_manifold;
 using Coordinates = Eigen::Map<Eigen::VectorXd>;
 using ConstCoordinates = Eigen::Map<const Eigen::VectorXd>;
 
@@ -22,59 +24,7 @@ void gather(In block, std::size_t row, std::span<double> cells) {
   for (std::size_t j = 0; j < cells.size(); ++j) cells[j] = block[j][row];
 }
 
-using Lanes = Eigen::Array<double, Eigen::Dynamic, 1, 0, kBlockRows, 1>;
-
-Eigen::Map<const Eigen::ArrayXd> lanes_in(In block, std::size_t column) {
-  return {block[column], static_cast<Eigen::Index>(block.rows)};
-}
-
-// Each formula below is for one number, or for a block's lanes.
-double at_least(double x, double floor) { return std::max(x, floor); }
-Lanes at_least(const Lanes& x, double floor) { return x.max(floor); }
-
-// The length of a h(m) + b h(x), for points this deviance apart.
-template <class T>
-T combined(double sign, double a, const T& b, const T& deviance) {
-  using std::sqrt;
-  if (sign > 0) return sqrt((a - b) * (a - b) + 2 * a * b * at_least(2 - deviance, 0));
-  return sqrt((a + b) * (a + b) + 2 * a * b * deviance);
-}
-
-template <class T>
-T residual_of(double a, const T& b, const T& deviance, const T& length) {
-  return 2 * a * b * deviance / at_least(length + a + b, kTiny);
-}
-
-// Half the squared chord between a and b, where sum(term) adds up term(x, y) over their coordinates. On a hyperboloid
-// that cancels far from the origin, so it is split into a part along the radius and one across it.
-template <class T, class Sum>
-T half_chord(bool is_sphere, std::span<const double> b, Sum sum) {
-  using std::sqrt;
-  if (is_sphere) return sum([](const auto& x, const auto& y) { return (x - y).square(); }) / 2;
-  const T ra = sqrt(sum([](const auto& x, const auto& /*y*/) { return x.square(); }));
-  const double rb = point(b).norm();
-  const T sine = sum([](const auto& x, const auto& y) { return (x - y) * (x + y); }) /
-                 at_least(ra * std::sqrt(1 + rb * rb) + rb * sqrt(1 + ra * ra), kTiny);
-  const T across = sum([&](const auto& x, const auto& y) { return (rb * x - ra * y).square(); });
-  return sine * sine / (1 + sqrt(1 + sine * sine)) + across / at_least(2 * rb * ra, kTiny);
-}
-
 }  // namespace
-
-// How each group of a block stands to a prior.
-struct ManifoldFamily::Meetings {
-  Spread prior{};
-  Spread centre{};
-  Lanes apart;
-  Lanes deviance;  // the mean, under the centre's law
-  Lanes own_length;
-  Lanes total;
-  std::array<Lanes, RadialLaw::kColumns> posterior;
-
-  Lanes log_marginals(double strength) const {
-    return posterior[RadialLaw::kLogZ] - prior.log_z - residual_of(strength, own_length, deviance, total);
-  }
-};
 
 ManifoldFamily::ManifoldFamily(Manifold manifold, std::size_t value_columns)
     : manifold_(manifold),
@@ -102,8 +52,8 @@ ManifoldFamily::Spread ManifoldFamily::centre_law(const Prior& prior) const {
 }
 
 double ManifoldFamily::deviance(std::span<const double> a, std::span<const double> b) const {
-  return half_chord<double>(manifold_.is_sphere, b,
-                            [&](const auto& term) { return term(point(a).array(), point(b).array()).sum(); });
+  if (manifold_.is_sphere) return (point(a) - point(b)).squaredNorm() / 2;
+  return geometry::hyperbolic_deviance<double>([&](std::size_t j) { return a[j]; }, b);
 }
 
 // Adds other_length h(other) to length h(centre), and gives the residual.
@@ -116,10 +66,10 @@ double ManifoldFamily::add(double& length, std::span<double> centre, double othe
   length = own + other_length;
   if (apart == 0) return 0;
   Coordinates sum(centre.data(), std::ssize(centre));
-  length =
-      manifold_.is_sphere ? (own * sum + other_length * point(other)).norm() : combined(-1, own, other_length, apart);
+  length = manifold_.is_sphere ? (own * sum + other_length * point(other)).norm()
+                               : geometry::combined(-1, own, other_length, apart);
   if (length > 0) sum = own / length * sum + other_length / length * point(other);
-  return residual_of(own, other_length, apart, length);
+  return geometry::residual_of(own, other_length, apart, length);
 }
 
 double ManifoldFamily::add_state(std::span<double> total, In states, std::size_t row, std::span<double> scratch) const {
@@ -220,54 +170,19 @@ void ManifoldFamily::add_precision_terms(double precision, double total_weight, 
   sums.gradient(Sums::kPrecision) += total_weight * precision * row.gap;
 }
 
-ManifoldFamily::Meetings ManifoldFamily::compare(const Prior& prior, In states) const {
-  Meetings m;
-  m.prior = spread_at(prior.strength);
-  m.centre = centre_law(prior);
-  m.apart = half_chord<Lanes>(manifold_.is_sphere, prior.centre, [&](const auto& term) {
-    Lanes total = term(lanes_in(states, kCentre), prior.centre[0]);
-    for (std::size_t j = 1; j < coordinates_; ++j) total += term(lanes_in(states, kCentre + j), prior.centre[j]);
-    return total;
-  });
-  m.deviance = m.centre.gap + m.centre.length * m.apart;
-  m.own_length = prior.precision * lanes_in(states, kLength);
-  m.total = combined(manifold_.sign(), prior.strength, m.own_length, m.deviance).max(1e-100);
-  std::array<double, (1 + RadialLaw::kColumns) * kBlockRows> cells;
-  const Out block{cells.data(), states.rows};
-  std::ranges::copy(m.total, block[0]);
-  law().normalise(block, block.from(1));
-  for (std::size_t j = 0; j < RadialLaw::kColumns; ++j) m.posterior[j] = lanes_in(block, 1 + j);
-  return m;
+manifold::Meetings ManifoldFamily::compare(const Prior& prior, In states, const double* copies,
+                                           std::span<double> sums) const {
+  return meet_on_manifold(
+      {manifold_, law(), prior, spread_at(prior.strength), centre_law(prior), states, copies, sums});
 }
 
 void ManifoldFamily::log_marginals(const Prior& prior, In states, double* values) const {
-  std::ranges::copy(compare(prior, states).log_marginals(prior.strength), values);
+  std::copy_n(compare(prior, states).log_marginal.data(), states.rows, values);
 }
 
 void ManifoldFamily::add_centre_sums(const Prior& prior, In states, const double* copies,
                                      std::span<double> sums) const {
-  const Meetings m = compare(prior, states);
-  const Lanes& length = m.posterior[RadialLaw::kLength];
-  const Lanes& gap = m.posterior[RadialLaw::kGap];
-  const Lanes inverse = m.total.inverse();
-  const Lanes cosine = 1 - manifold_.sign() * m.deviance;
-  // The deviance from the posterior's centre of the term of length `from`, which the term of length `by` pulls away.
-  const auto pulled = [&](const auto& from, const auto& by) -> Lanes {
-    const Lanes turned = (from + by * cosine) * inverse;
-    const Lanes near = (by * inverse).square() * m.deviance * (1 + cosine) / (1 + turned);
-    return (turned > 0).select(near, 1 - turned);
-  };
-  const Lanes counts =
-      copies == nullptr ? Lanes(Lanes::Ones(length.size())) : Lanes(lanes_in({copies, states.rows}, 0));
-  const Lanes weights = counts * length * prior.strength * m.own_length * inverse;
-  sums[kValue] += (counts * m.log_marginals(prior.strength)).sum();
-  sums[kStrengthSlope] +=
-      prior.strength * (counts * (m.prior.gap - gap - length * pulled(prior.strength, m.own_length))).sum();
-  sums[kPrecisionSlope] -= (counts * m.own_length * (gap + length * pulled(m.own_length, prior.strength))).sum();
-  sums[kWeight] += weights.sum();
-  sums[kWeightedDeviance] += (weights * m.apart).sum();
-  for (std::size_t j = 0; j < coordinates_; ++j)
-    sums[kPull + j] += (weights * (lanes_in(states, kCentre + j) - prior.centre[j])).sum();
+  compare(prior, states, copies, sums);
 }
 
 // The slope of the likelihood in h(centre) is the weighted sum of the groups' own h. The centre moves to its direction,
@@ -319,15 +234,15 @@ void ManifoldFamily::estimate(std::span<const MemberNodes> members, In shares, I
   std::vector<double> gaps(scales.size());
   for (std::size_t n = 0; n < nodes.size(); ++n) {
     const Prior& prior = nodes[n]->prior;
-    const Meetings m = compare(prior, states);
-    centres.push_back(m.centre);
+    const manifold::Meetings m = compare(prior, states);
+    const Spread centre = centres.emplace_back(centre_law(prior));
     for (std::size_t row = 0; row < states.rows; ++row) {
-      const double total = m.total.data()[row];
-      const double lost = std::pow(prior.strength / total, 2) * m.centre.gap * (1 + m.centre.length);
-      const double length = m.posterior[RadialLaw::kLength].data()[row];
+      const double total = m.total[row];
+      const double lost = std::pow(prior.strength / total, 2) * centre.gap * (1 + centre.length);
+      const double length = m.posterior(RadialLaw::kLength)[row];
       scales[row * nodes.size() + n] = length / total;
       gaps[row * nodes.size() + n] =
-          m.posterior[RadialLaw::kGap].data()[row] + length * lost / (1 + std::sqrt(std::max(1 - sign * lost, 0.0)));
+          m.posterior(RadialLaw::kGap)[row] + length * lost / (1 + std::sqrt(std::max(1 - sign * lost, 0.0)));
     }
   }
 

@@ -1,11 +1,9 @@
-// What the families on spheres and hyperboloids share, in any dimension. A state is (size, length, centre...), where a
-// point is a unit vector on a sphere and its space coordinates on a hyperboloid.
+// What the families on spheres and hyperboloids share, in any dimension.
 #pragma once
 
 #include <mutex>
 
-#include "families/family.h"
-#include "laws/radial.h"
+#include "families/manifold_meetings.h"
 
 namespace conjugo {
 
@@ -41,15 +39,9 @@ class ManifoldFamily : public VectorFamily {
   virtual double radius_unit() const { return 1; }
 
  private:
-  enum StateColumn : std::size_t { kSize, kLength, kCentre };
-  enum Sum : std::size_t { kValue, kStrengthSlope, kPrecisionSlope, kWeight, kWeightedDeviance, kPull };
-
-  struct Spread {
-    double log_z;
-    double length;
-    double gap;
-  };
-  struct Meetings;
+  using enum manifold::StateColumn;
+  using enum manifold::Sum;
+  using Spread = manifold::Spread;
 
   const RadialLaw& law() const;
   Spread spread_at(double concentration) const;
@@ -57,7 +49,8 @@ class ManifoldFamily : public VectorFamily {
   double deviance(std::span<const double> a, std::span<const double> b) const;
   double add(double& length, std::span<double> centre, double other_length, std::span<const double> other) const;
   double add_state(std::span<double> total, In states, std::size_t row, std::span<double> scratch) const;
-  Meetings compare(const Prior& prior, In states) const;
+  manifold::Meetings compare(const Prior& prior, In states, const double* copies = nullptr,
+                             std::span<double> sums = {}) const;
   void estimate(std::span<const MemberNodes> members, In shares, In states, EstimateColumns out, Out mixtures) const;
 
   Manifold manifold_;

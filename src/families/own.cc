@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include <Eigen/LU>
 #include <numeric>
 
 #include "conjugo/error.h"
@@ -12,6 +11,7 @@
 #include "families/integrated.h"
 #include "families/own_space.h"
 #include "numerics/differences.h"
+#include "numerics/factors.h"
 
 namespace conjugo {
 namespace {
@@ -246,7 +246,8 @@ class Own final : public Family {
         const Vector h = space_.h(x);
         const Matrix slopes = space_.slopes(maps_.h, x);
         const Matrix theta = (slopes.topRows(p_) - h.head(p_) / h[p_] * slopes.row(p_)) / h[p_];
-        return to_point(Matrix(-theta * space_.slopes(maps_.f, x).topRows(p_).inverse()).reshaped());
+        return to_point(
+            Matrix(-theta * solve_square(space_.slopes(maps_.f, x).topRows(p_), Matrix::Identity(p_, p_))).reshaped());
       };
       return;
     }

@@ -2,14 +2,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <Eigen/LU>
-#include <Eigen/SVD>
 #include <optional>
 #include <random>
 
 #include "conjugo/error.h"
 #include "core/constants.h"
 #include "families/own_space.h"
+#include "numerics/factors.h"
 #include "numerics/roots.h"
 
 namespace conjugo {
@@ -29,9 +28,9 @@ std::string shown(const Vector& x) {
 std::optional<Vector> linear_relation(Matrix values) {
   for (Index i = 0; i < values.rows(); ++i) values.row(i) /= std::max(values.row(i).norm(), kTiny);
   const Vector scales = values.colwise().norm().cwiseMax(kTiny).cwiseInverse();
-  const Eigen::JacobiSVD<Matrix> svd(Matrix(values * scales.asDiagonal()), Eigen::ComputeFullV);
-  if (svd.singularValues().minCoeff() > 1e-11) return std::nullopt;
-  const Vector weights = scales.cwiseProduct(svd.matrixV().rightCols(1));
+  const Axes axes = singular_axes(values * scales.asDiagonal());
+  if (axes.values.minCoeff() > 1e-11) return std::nullopt;
+  const Vector weights = scales.cwiseProduct(axes.vectors.rightCols(1));
   Index largest = 0;
   weights.cwiseAbs().maxCoeff(&largest);
   return weights / weights[largest];
@@ -83,7 +82,7 @@ void check_deviance(const OwnSpace& space, const std::vector<Vector>& points) {
 
 // The least singular value of f's Jacobian, which is zero where the rank falls.
 double least_slope(const OwnSpace& space, const Vector& x) {
-  return Eigen::JacobiSVD<Matrix>(space.slopes(space.definition().f, x)).singularValues().minCoeff();
+  return singular_axes(space.slopes(space.definition().f, x)).values.minCoeff();
 }
 
 void check_rank(const OwnSpace& space, const std::vector<Vector>& points) {
@@ -131,7 +130,7 @@ bool check_conditions(const OwnSpace& space) {
   check_deviance(space, middle_first);
   check_rank(space, points);
   const Index p = space.dimension();
-  const auto turn = [&](const Vector& x) { return space.slopes(space.definition().f, x).topRows(p).determinant(); };
+  const auto turn = [&](const Vector& x) { return determinant_of(space.slopes(space.definition().f, x).topRows(p)); };
   const double first = turn(points[0]);
   return std::ranges::all_of(points, [&](const Vector& x) { return turn(x) / first > 0 && space.h(x)[p] > 0; });
 }

@@ -1,9 +1,9 @@
 #include "families/own_space.h"
 
-#include <Eigen/LU>
 #include <cmath>
 
 #include "core/constants.h"
+#include "numerics/factors.h"
 
 namespace conjugo {
 
@@ -105,7 +105,7 @@ Resultant OwnSpace::resolve(const Vector& total, const Vector& start, double sca
     const Vector x = unlink(u);
     Matrix frame(p + 1, p + 1);
     frame << h(x), slopes(definition_.h, x);
-    const Vector parts = frame.partialPivLu().solve(total);
+    const Vector parts = solve_square(frame, total);
     Vector step = parts.tail(p) / std::abs(parts[0]);
     for (Index j = 0; j < p; ++j) step[j] /= stretch(x, j);
     if (!step.allFinite() || (parts[0] < 0 && step.norm() < 0.5)) step.setConstant(0.5);

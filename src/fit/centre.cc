@@ -41,13 +41,11 @@ CentreStep step_centre(const VectorFamily& family, const Groups& groups, Prior& 
 }
 
 Objective settled_likelihood(const Frame& frame, const Groups& groups) {
-  // Each search starts where the last one ended.
-  const auto last = std::make_shared<Prior>(frame.start);
-  const auto to_first_order = [frame, groups, last](const Vector& x, double& log_volume) {
+  const auto to_first_order = [frame, groups](const Vector& x, Prior& last, double& log_volume) {
     return frame.expand(x, [&](const Prior& wanted, Sums sums) {
-      Prior prior{last->centre, wanted.strength, wanted.precision, last->spread};
+      Prior prior{last.centre, wanted.strength, wanted.precision, last.spread};
       const CentreStep step = settle(*frame.family->vector(), groups, prior, frame.integrates_centre);
-      if (std::isfinite(step.value + step.move)) *last = prior;
+      if (std::isfinite(step.value + step.move)) last = prior;
       log_volume = step.log_volume;
       sums.value() = step.value;
       sums.gradient(Sums::kStrength) = step.strength_slope;
@@ -55,17 +53,20 @@ Objective settled_likelihood(const Frame& frame, const Groups& groups) {
       add_within_groups(frame, groups, prior.precision, sums);
     });
   };
+  // Each search starts where the last one ended, and those on either side of it start from it.
+  const auto last = std::make_shared<Prior>(frame.start);
   // A sum over many groups has more rounding, which a longer difference keeps out of the curvature.
-  return [to_first_order, length = groups.terms() > kSmallTable ? 2e-2 : 1e-3](const Vector& x) {
+  return [to_first_order, last, length = groups.count() > kSmallTable ? 2e-2 : 1e-3](const Vector& x) {
     double here = 0;
-    Expansion at = to_first_order(x, here);
+    Expansion at = to_first_order(x, *last, here);
     at.value += here;
     for (Index i = 0; i < x.size() && at.is_finite(); ++i) {
       double ahead = 0;
       double behind = 0;
       const Vector step = length * Vector::Unit(x.size(), i);
-      const Expansion next = to_first_order(x + step, ahead);
-      const Expansion previous = to_first_order(x - step, behind);
+      std::array starts{*last, *last};
+      const Expansion next = to_first_order(x + step, starts[0], ahead);
+      const Expansion previous = to_first_order(x - step, starts[1], behind);
       if (!next.is_finite() || !previous.is_finite()) at.value = -kInfinity;
       at.hessian.col(i) = (next.gradient - previous.gradient) / (2 * length);
       at.gradient[i] += (ahead - behind) / (2 * length);

@@ -11,7 +11,8 @@ struct Distinct {
   std::shared_ptr<const Buffer<std::uint32_t>> of_group;  // null if the groups are elsewhere
 };
 
-inline bool may_repeat(const Family& family) { return family.info().counts && family.scalar() != nullptr; }
+// Counts in many cells seldom do.
+inline bool may_repeat(const Family& family) { return family.info().counts && family.shape().value <= 16; }
 
 // The distinct states, if there are at most kFewStates; or, of groups that are here, few enough to repay finding them
 // and at most `most`.

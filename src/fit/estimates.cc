@@ -102,7 +102,7 @@ void estimate(const Family& family, const Learned& learned, const Blocks& states
       estimate_each(family, learned, *some.states, own, columns, {some.design});
     };
     const GridEstimates on_grid{family, learned, estimator, 1 + StateGrid::halvings_for(groups)};
-    on_grid.fill(states, beside.design.get(), out);
+    on_grid.fill({.states = {std::shared_ptr<void>(), &states}, .design = beside.design}, out);
   } else {
     estimate_each(family, learned, states, options, out, beside);
   }

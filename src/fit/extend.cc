@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <Eigen/Cholesky>
-#include <Eigen/Eigenvalues>
 #include <cmath>
 
 #include "conjugo/error.h"
@@ -12,6 +10,7 @@
 #include "fit/hyperprior.h"
 #include "fit/learn.h"
 #include "fit/state_grid.h"
+#include "numerics/factors.h"
 
 namespace conjugo {
 namespace {
@@ -85,15 +84,15 @@ Candidate grown(const Candidate& from, const Groups& groups) {
 // and the uncertainty that they leave in the centres is each node's spread.
 std::vector<MemberNodes> nodes_about(const Candidate& mode, bool apart) {
   const Frame& frame = mode.frame;
-  Matrix covariance = (-mode.peak.hessian).llt().solve(Matrix::Identity(frame.size(), frame.size()));
+  Matrix covariance = symmetric_inverse(-mode.peak.hessian);
   std::vector<Index> shapes;
   for (Index i = 0; i < frame.size(); ++i) {
     if (i < frame.centre() || !frame.structure.moves_centre(i - frame.centre())) shapes.push_back(i);
   }
-  const Eigen::SelfAdjointEigenSolver<Matrix> axes(Matrix(covariance(shapes, shapes)));
-  const Vector sds = axes.eigenvalues().cwiseMax(0).cwiseSqrt();
+  const Axes axes = eigen_axes(covariance(shapes, shapes));
+  const Vector sds = axes.values.cwiseMax(0).cwiseSqrt();
   const Index count = (sds.array() > kOneMemberSd).count();
-  const Matrix steps = covariance(Eigen::indexing::all, shapes) * axes.eigenvectors().rightCols(count) *
+  const Matrix steps = covariance(Eigen::indexing::all, shapes) * axes.vectors.rightCols(count) *
                        sds.tail(count).cwiseInverse().asDiagonal();
   covariance -= steps * steps.transpose();
 

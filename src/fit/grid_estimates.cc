@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "core/parallel.h"
+#include "fit/samples.h"
 #include "fit/state_grid.h"
 
 namespace conjugo {
@@ -82,21 +83,20 @@ RowsLeft interpolate(const StateGrid& grid, const std::vector<std::vector<double
 
 }  // namespace
 
-void GridEstimates::fill(const Blocks& states, const Blocks* design, EstimateColumns out, int halvings) const {
+void GridEstimates::fill(const Groups& groups, EstimateColumns out, int halvings) const {
   const auto columns = kFields | std::views::filter([&](Field column) { return out.*column != nullptr; }) |
                        std::ranges::to<std::vector>();
   if (columns.empty()) return;
-  const StateGrid grid(family, states, &learned, halvings);
-  const RowsLeft left = interpolate(grid, polynomials_for(*this, grid, columns), states, columns, out);
+  const StateGrid grid(family, groups, &learned, halvings);
+  const RowsLeft left = interpolate(grid, polynomials_for(*this, grid, columns), *groups.states, columns, out);
   for (const auto& [j, rows] : std::views::enumerate(left)) {
     if (rows.empty()) continue;
     const bool is_tiled = j < std::ssize(columns);
     const auto wanted = is_tiled ? std::span(columns).subspan(j, 1) : std::span(columns);
-    const Groups some{.states = std::make_shared<Blocks>(states.gathered(rows)),
-                      .design = design == nullptr ? nullptr : std::make_shared<Blocks>(design->gathered(rows))};
+    const Groups some = selected(groups, rows);
     const OwnColumns own(wanted, rows.size());
     if (is_tiled && halvings < most_halvings) {
-      fill(*some.states, some.design.get(), own, halvings + 1);
+      fill(some, own, halvings + 1);
     } else {
       solve(some, is_tiled, own);
     }

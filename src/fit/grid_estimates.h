@@ -15,7 +15,7 @@ struct GridEstimates {
   std::function<void(const Groups&, bool closely, EstimateColumns)> solve;
   int most_halvings;  // of a tile that no polynomial fits, before its groups are taken one by one
 
-  void fill(const Blocks& states, const Blocks* design, EstimateColumns out, int halvings = 0) const;
+  void fill(const Groups& groups, EstimateColumns out, int halvings = 0) const;
 };
 
 }  // namespace conjugo

@@ -1,6 +1,5 @@
 #include "fit/likelihood.h"
 
-#include <Eigen/Cholesky>
 #include <cmath>
 #include <utility>
 
@@ -8,6 +7,7 @@
 #include "fit/centre.h"
 #include "fit/elsewhere.h"
 #include "fit/structured_likelihood.h"
+#include "numerics/factors.h"
 
 namespace conjugo {
 namespace {
@@ -63,7 +63,7 @@ Vector Frame::coordinates_of(const Prior& prior) const {
 Matrix Frame::covariance_at(const Expansion& peak, Index first) const {
   const Index count = structure.is_plain() ? 0 : size() - first;
   if (count == 0) return {};
-  return (-peak.hessian.bottomRightCorner(count, count)).ldlt().solve(Matrix::Identity(count, count));
+  return symmetric_inverse(-peak.hessian.bottomRightCorner(count, count));
 }
 
 bool Frame::contains(const Vector& x, double margin) const {
@@ -175,8 +175,8 @@ Objective with_volume(const Frame& frame, Objective objective, Index first) {
     const Expansion peak = maximise(objective, at, frame.newton(first, 1e-8));
     const Index inner = frame.size() - first;
     const auto ridge_step = [&](const Expansion& from, Vector step) {
-      step.tail(inner) -=
-          from.hessian.bottomRightCorner(inner, inner).ldlt().solve((from.gradient + from.hessian * step).tail(inner));
+      step.tail(inner) -= solve_symmetric(from.hessian.bottomRightCorner(inner, inner),
+                                          (from.gradient + from.hessian * step).tail(inner));
       return Vector(from.x + step);
     };
     // The volume holds second derivatives, so its own come from differences. One Newton step from the predicted peak

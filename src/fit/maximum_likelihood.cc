@@ -2,20 +2,36 @@
 #include <cmath>
 
 #include "fit/learn.h"
+#include "fit/samples.h"
 #include "fit/scan.h"
 
 namespace conjugo {
+namespace {
+
+Scan scan_for_maximum(const Problem& problem, bool restricted) {
+  const auto scan_on = [&](const Groups& groups, double count) {
+    const bool is_small = problem.groups.terms() <= kSmallTable;
+    return scan_strengths(problem, marginal_likelihood(problem.frame, groups),
+                          {.step = is_small ? 0.5 : 1,
+                           .tolerance = is_small ? 1e-6 : 1e-4 * count,
+                           .extra_depth = 12,
+                           .integrated = restricted ? std::optional(problem.frame.centre()) : std::nullopt});
+  };
+  // Groups of one size have at most one peak, so a subsample that shows it will do.
+  if (problem.groups.terms() > 8 * kSmallTable && problem.survey.least_size == problem.survey.greatest_size) {
+    Scan scan = scan_on(subsample(problem.groups, kSmallTable, problem.seed), kSmallTable);
+    if (scan.peaks.size() == 1) return scan;
+  }
+  return scan_on(problem.groups, problem.survey.groups);
+}
+
+}  // namespace
 
 Learned learn_maximum_likelihood(const Problem& problem, bool restricted) {
   const Frame& frame = problem.frame;
   const Objective likelihood = marginal_likelihood(frame, problem.groups);
   const Objective objective = restricted ? with_volume(frame, likelihood, frame.centre()) : likelihood;
-  const Scan scan =
-      scan_strengths(problem, likelihood,
-                     {.step = problem.groups.terms() <= kSmallTable ? 0.5 : 1,
-                      .tolerance = problem.groups.terms() <= kSmallTable ? 1e-6 : 1e-4 * problem.survey.groups,
-                      .extra_depth = 12,
-                      .integrated = restricted ? std::optional(frame.centre()) : std::nullopt});
+  const Scan scan = scan_for_maximum(problem, restricted);
   const auto polish = [&](Vector x, double alpha_shift, Index first_free) {
     x[0] += alpha_shift;
     return maximise(objective, objective(x), frame.newton(first_free, 1e-14));

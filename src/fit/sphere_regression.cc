@@ -1,10 +1,10 @@
 #include "fit/sphere_regression.h"
 
-#include <Eigen/Cholesky>
 #include <cmath>
 
 #include "core/parallel.h"
 #include "fit/elsewhere.h"
+#include "numerics/factors.h"
 
 namespace conjugo {
 namespace {
@@ -61,7 +61,7 @@ double improve(SphereRegression& model, const GroupTable& table, const Prior* pr
   const Matrix sums = model.step_sums(table, prior);
   const Matrix gram = sums.leftCols(size);
   const Matrix pull = sums.rightCols(model.coefficients.cols());
-  model.covariance = gram.ldlt().solve(Matrix::Identity(size, size));
+  model.covariance = symmetric_inverse(gram);
   const Matrix before = model.coefficients;
   model.coefficients += model.covariance * pull;
   model.coefficients /= std::max(model.coefficients.row(0).norm(), kTiny);

@@ -69,10 +69,11 @@ bool StateGrid::suits(const Family& family, const Structure& structure, double g
          groups >= 100'000;
 }
 
-StateGrid::StateGrid(const Family& family, const Blocks& states, const Learned* learned, int halvings)
+StateGrid::StateGrid(const Family& family, const Groups& groups, const Learned* learned, int halvings)
     : tiling_(family, narrowest_of(learned), smooth_sizes(learned), halvings),
-      states_(states),
+      groups_(groups),
       lines_(tiling_.count() + 1) {
+  const Blocks& states = *groups.states;
   for_chunks(states.blocks(), kChunkBlocks, [&](std::size_t begin, std::size_t end) {
     TilePlaces places;
     for (std::size_t b = begin; b < end; ++b) {
@@ -126,16 +127,17 @@ void StateGrid::locate(In states, TilePlaces& places) const {
 }
 
 // A point's weight is the sum over the groups of its Lagrange polynomial, which follows from the sums of their powers.
-std::shared_ptr<const Groups> StateGrid::stand_in(const Groups& groups, std::span<const double> checked) const {
-  if (2 * (points_.rows() + untiled_) > states_.rows()) return nullptr;
-  const std::size_t chunk = states_.blocks() / 8 + 1;
+std::shared_ptr<const Groups> StateGrid::stand_in(std::span<const double> checked) const {
+  const Blocks& states = *groups_.states;
+  if (2 * (points_.rows() + untiled_) > states.rows()) return nullptr;
+  const std::size_t chunk = states.blocks() / 8 + 1;
   std::vector<double> sums(checked.size());
-  std::vector<std::vector<std::size_t>> left(states_.blocks() / chunk + 1);
-  add_chunks(states_.blocks(), chunk, sums, [&](std::size_t begin, std::size_t end, std::span<double> part) {
+  std::vector<std::vector<std::size_t>> left(states.blocks() / chunk + 1);
+  add_chunks(states.blocks(), chunk, sums, [&](std::size_t begin, std::size_t end, std::span<double> part) {
     TilePlaces places;
     for (std::size_t b = begin; b < end; ++b) {
-      locate(states_.block(b), places);
-      add_tile_powers({places, groups.copies_in(b), part.data()});
+      locate(states.block(b), places);
+      add_tile_powers({places, groups_.copies_in(b), part.data()});
       for (std::size_t i = 0; i < places.rows; ++i) {
         if (std::isnan(checked[places.lines[i] * kLineTerms])) left[begin / chunk].push_back(b * kBlockRows + i);
       }
@@ -153,28 +155,29 @@ std::shared_ptr<const Groups> StateGrid::stand_in(const Groups& groups, std::spa
     points.append_range(std::views::iota(first, first + own.size()));
   }
   const auto others = left | std::views::join | std::ranges::to<std::vector>();
-  if (2 * (points.size() + others.size()) > states_.rows()) return nullptr;
+  if (2 * (points.size() + others.size()) > states.rows()) return nullptr;
   const auto joined = [&](const Blocks& of_points, const Blocks& of_groups) {
     const auto both = std::make_shared<Blocks>(of_points.gathered(points));
     both->append(of_groups.gathered(others));
     return both;
   };
-  for (const std::size_t row : others) weights.push_back(groups.copies ? groups.copies->at(row, 0) : 1);
+  for (const std::size_t row : others) weights.push_back(groups_.copies ? groups_.copies->at(row, 0) : 1);
   const auto copies = std::make_shared<Blocks>(1, weights.size());
   copies->write(0, {weights.data(), weights.size()});
-  return std::make_shared<Groups>(Groups{.states = joined(*points_.states, states_),
-                                         .copies = copies,
-                                         .design = points_.design ? joined(*points_.design, *groups.design) : nullptr});
+  return std::make_shared<Groups>(
+      Groups{.states = joined(*points_.states, states),
+             .copies = copies,
+             .design = points_.design ? joined(*points_.design, *groups_.design) : nullptr});
 }
 
 Groups with_stand_in(const Family& family, Groups groups, const Learned* learned) {
   if (groups.stand_in || groups.elsewhere) return groups;
-  const StateGrid grid(family, *groups.states, learned,
+  const StateGrid grid(family, groups, learned,
                        learned == nullptr ? 0 : StateGrid::halvings_for(static_cast<double>(groups.rows())));
   const std::vector<double> checked =
       learned == nullptr ? grid.polynomials(std::vector<double>(grid.points().rows()).data(), nullptr)
                          : grid.polynomials(log_marginals_under(family, *learned, grid.points()).data(), nullptr);
-  groups.stand_in = grid.stand_in(groups, checked);
+  groups.stand_in = grid.stand_in(checked);
   return groups;
 }
 

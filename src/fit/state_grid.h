@@ -16,7 +16,7 @@ class StateGrid {
   static int halvings_for(double groups) { return groups >= 400'000 ? 1 : 0; }
 
   // The tiles follow the narrowest component of `learned`. If that is null, there are only the thin ones.
-  StateGrid(const Family& family, const Blocks& states, const Learned* learned, int halvings);
+  StateGrid(const Family& family, const Groups& groups, const Learned* learned, int halvings);
 
   // The points of each tile that has a group.
   const Groups& points() const { return points_; }
@@ -30,11 +30,11 @@ class StateGrid {
 
   // The points, with copies that may be negative, and then the groups that they cannot stand for; or null if that is
   // over half as many states as the groups have. A tile stands for its groups where `checked` has a polynomial.
-  std::shared_ptr<const Groups> stand_in(const Groups& groups, std::span<const double> checked) const;
+  std::shared_ptr<const Groups> stand_in(std::span<const double> checked) const;
 
  private:
   Tiling tiling_;
-  const Blocks& states_;
+  const Groups& groups_;
   std::vector<std::uint32_t> tiles_;  // those with a group
   std::vector<std::uint32_t> lines_;  // the first of each tile
   std::uint32_t thin_from_ = 0;

@@ -2,6 +2,7 @@
 #include "fit/vector_mixture.h"
 
 #include <cmath>
+#include <ranges>
 
 #include "core/parallel.h"
 #include "fit/centre.h"
@@ -29,8 +30,8 @@ Mixture expected_elsewhere(const std::vector<PriorNode>& parts, const Groups& gr
   return mixture;
 }
 
-// One step of the centre, and one of Newton's in the log of the strength.
-void improve(const Frame& frame, Prior& prior, const Groups& share) {
+// One step of the centre, and one of Newton's in the log of the strength, whose standard error it gives.
+double improve(const Frame& frame, Prior& prior, const Groups& share) {
   constexpr double kStep = 0.05;
   const VectorFamily& family = *frame.family->vector();
   Prior stronger = prior;
@@ -40,19 +41,21 @@ void improve(const Frame& frame, Prior& prior, const Groups& share) {
   const LogDensity own = log_alpha_prior(std::log(prior.precision * frame.reference_size / prior.strength));
   const double curvature = std::max((here - ahead) / kStep - own.curvature, 1e-9);
   prior.strength *= std::exp(std::clamp((here - own.slope) / curvature, -1.5, 1.5));
+  return 1 / std::sqrt(curvature);
 }
 
-Mixture settled(const Frame& frame, const std::vector<PriorNode>& start, const Groups& groups) {
+// A fresh start may lie on a plateau, and needs some rounds to leave it.
+Mixture settled(const Frame& frame, const std::vector<PriorNode>& start, const Groups& groups, int least_rounds = 4) {
   const double count = groups.count();
   Mixture mixture = expected(*frame.family, start, groups);
-  for (int round = 0; round < 50 && std::isfinite(mixture.likelihood); ++round) {
+  for (int round = 1; round <= 50 && std::isfinite(mixture.likelihood); ++round) {
     for (std::size_t c = 0; c < start.size(); ++c) {
       improve(frame, mixture.parts[c].prior, mixture.shares[c]);
       mixture.parts[c].weight = (mixture.shares[c].count() + 1) / (count + static_cast<double>(start.size()));
     }
     const double before = mixture.likelihood;
     mixture = expected(*frame.family, mixture.parts, groups);
-    if (round > 2 && std::abs(mixture.likelihood - before) < 0.02 + 2e-5 * count) break;
+    if (round >= least_rounds && std::abs(mixture.likelihood - before) < 0.02 + 2e-5 * count) break;
   }
   return mixture;
 }
@@ -71,7 +74,8 @@ Mixture grown(const Frame& frame, const std::vector<PriorNode>& parts, const Gro
                           &Mixture::likelihood);
 }
 
-// Each component is then learned as one prior is, from its share of the groups.
+// Each component is then learned as one prior is, from its share of the groups; but in a large table, a strength that
+// is well known stands as it is.
 Learned learn_parts(const Problem& problem, const Mixture& mixture) {
   Learned learned;
   for (std::size_t c = 0; c < mixture.parts.size(); ++c) {
@@ -83,7 +87,10 @@ Learned learn_parts(const Problem& problem, const Mixture& mixture) {
     part.frame.known_precision = prior.precision;
     part.frame.start = prior.centre;
     part.start.conservativeResize(1);
-    Learned own = learn_bayes(part);
+    Prior probe = prior;
+    Learned own{.mode = prior, .members = {{{prior, 1}}}};
+    if (problem.groups.terms() <= kSmallTable || improve(problem.frame, probe, part.groups) > kOneMemberSd)
+      own = learn_bayes(part);
     settle_centres(part, true, own);
     learned.mixture.push_back({own.mode, weight});
     for (const MemberNodes& member : own.members) {
@@ -126,24 +133,26 @@ Learned extend_vectors(const Problem& problem, Learned plain, std::optional<std:
   const auto dimension = static_cast<double>(frame.family->maps().dimension);
   const double cost = (dimension + 2) * std::max(1.0, std::log(dimension) / 2);
   const std::size_t size = std::clamp(8 * kSmallTable / problem.groups.states->width(), kBlockRows, kSmallTable / 2);
-  Groups searched = problem.groups;
-  const bool is_large = searched.terms() > 2 * size;
-  if (is_large) {
+  std::vector<Groups> levels;  // each is settled from the mixture of the one before
+  if (problem.groups.terms() > 2 * size) {
     const Extreme extreme(frame, {.mode = one[0].prior}, problem.groups, size / 4);
     const Groups sample = subsample(problem.groups, size, problem.seed);
     if (!components && extreme.least_gain() < 2 * cost &&
         !(grown(frame, one, sample).likelihood - settled(frame, one, sample).likelihood > 1.5 * cost))
       return plain;
-    searched = extreme.with_others(2 * size, problem.seed);
+    levels.push_back(extreme.with_others(2 * size, problem.seed));
+    if (const std::size_t more = std::min(problem.groups.terms() / 8, 64 * size); more > 4 * size)
+      levels.push_back(extreme.with_others(more, problem.seed));
   }
+  levels.push_back(problem.groups);
 
   const double single = expected(*frame.family, one, problem.groups).likelihood;
   Mixture chosen;
   Mixture last{one};
   double best = 0;
   for (std::size_t count = 2; count <= components.value_or(3); ++count) {
-    last = grown(frame, last.parts, searched);
-    if (is_large) last = settled(frame, last.parts, problem.groups);
+    last = grown(frame, last.parts, levels.front());
+    for (const Groups& level : levels | std::views::drop(1)) last = settled(frame, last.parts, level, 1);
     if (components && std::isinf(last.likelihood)) refuse_components(*components);
     const double net = last.likelihood - single - cost * static_cast<double>(count - 1);
     if (!components && !(net > best)) break;

@@ -1,12 +1,12 @@
 #include "numerics/newton.h"
 
 #include <Eigen/Cholesky>
-#include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "core/constants.h"
+#include "numerics/factors.h"
 
 namespace conjugo {
 namespace {
@@ -30,14 +30,14 @@ struct Proposal {
 // error along each direction that bends upward, to get off a saddle.
 Vector uphill_step(const Vector& gradient, const Matrix& hessian) {
   const Vector scale = hessian.diagonal().cwiseAbs().cwiseMax(1e-200).cwiseSqrt().cwiseInverse();
-  const Eigen::SelfAdjointEigenSolver<Matrix> solver(Matrix(scale.asDiagonal() * hessian * scale.asDiagonal()));
-  Vector along = solver.eigenvectors().transpose() * scale.cwiseProduct(gradient);
+  const Axes axes = eigen_axes(scale.asDiagonal() * hessian * scale.asDiagonal());
+  Vector along = axes.vectors.transpose() * scale.cwiseProduct(gradient);
   for (Index i = 0; i < along.size(); ++i) {
-    const double curvature = solver.eigenvalues()[i];
+    const double curvature = axes.values[i];
     along[i] /= std::max(std::abs(curvature), 1e-8);
     if (curvature > 0) along[i] = std::copysign(std::max(std::abs(along[i]), 1.0), along[i]);
   }
-  return scale.cwiseProduct(solver.eigenvectors() * along);
+  return scale.cwiseProduct(axes.vectors * along);
 }
 
 Proposal propose(const Expansion& at, const NewtonOptions& options, double reach) {

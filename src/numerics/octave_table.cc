@@ -13,15 +13,6 @@ namespace {
 
 constexpr OctavePieces<8> kPieces(3, 0x1p-12, 0x1p28);
 
-// The sum of c(k) u^k.
-template <class Coefficients>
-double value_at(double u, Coefficients c) {
-  const double uu = u * u;
-  const double low = (c(0) + c(1) * u) + (c(2) + c(3) * u) * uu;
-  const double high = (c(4) + c(5) * u) + (c(6) + c(7) * u) * uu;
-  return low + high * (uu * uu);
-}
-
 }  // namespace
 
 OctaveTable::Piece OctaveTable::interpolate(const Piece& values, bool first_is_log) {
@@ -57,7 +48,14 @@ void OctaveTable::evaluate(In x, Out values) const {
   for (std::size_t row = 0; row < x.rows; ++row) {
     const Piece& c = pieces_[kPieces.number_of(x[0][row])];
     const double u = kPieces.place_of(x[0][row]);
-    for (std::size_t f = 0; f < 2; ++f) values[f][row] = value_at(u, [&](std::size_t k) { return c[k][f]; });
+    const double uu = u * u;
+    std::array<double, 2> both;  // in one vector
+    for (std::size_t f = 0; f < 2; ++f) {
+      const double low = (c[0][f] + c[1][f] * u) + (c[2][f] + c[3][f] * u) * uu;
+      const double high = (c[4][f] + c[5][f] * u) + (c[6][f] + c[7][f] * u) * uu;
+      both[f] = low + high * (uu * uu);
+    }
+    for (std::size_t f = 0; f < 2; ++f) values[f][row] = both[f];
   }
 }
 

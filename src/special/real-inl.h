@@ -91,9 +91,10 @@ HWY_INLINE Real lanes_at(const double* cells) { CONJUGO_RETURN_PARTS(Real, hn::L
 HWY_INLINE Real lane_numbers() { CONJUGO_RETURN_PARTS(Real, hn::Iota(Tag(), k * kPartLanes)); }  // 0, 1, 2 and so on
 
 HWY_INLINE double first_lane(Real a) { return hn::GetLane(a.parts[0]); }
-HWY_INLINE double sum_of_lanes(Real a) {
-  return hn::GetLane(hn::SumOfLanes(Tag(), kParts == 1 ? a.parts[0] : hn::Add(a.parts[0], a.parts[kParts - 1])));
+HWY_INLINE hn::Vec<Tag> sum_of_parts(Real a) {
+  return kParts == 1 ? a.parts[0] : hn::Add(a.parts[0], a.parts[kParts - 1]);
 }
+HWY_INLINE double sum_of_lanes(Real a) { return hn::GetLane(hn::SumOfLanes(Tag(), sum_of_parts(a))); }
 HWY_INLINE double min_of_lanes(Real a) {
   return hn::GetLane(hn::MinOfLanes(Tag(), hn::Min(a.parts[0], a.parts[kParts - 1])));
 }

@@ -57,8 +57,7 @@ void evaluate_tiles_on_target(const TileValues& task) {
         total += lanes_at(&powers[row][k]) *
                  (is_thin ? over_lines<1>(terms + k, 0) : over_lines<kTileLines>(terms + k, places.v[row]));
       }
-      hn::StoreU(kParts == 1 ? total.parts[0] : hn::Add(total.parts[0], total.parts[kParts - 1]), Tag(),
-                 sums[row].data());
+      hn::StoreU(sum_of_parts(total), Tag(), sums[row].data());
     }
     double* const column = task.columns[j];
     for (std::size_t row = 0; row < rows; ++row) column[row] = std::reduce(sums[row].begin(), sums[row].end(), -0.0);
