@@ -51,8 +51,8 @@ file(GLOB light_sources CONFIGURE_DEPENDS src/verbs/*.cc src/bridge/*_functions.
   src/analysis/conformance.cc
   src/families/own_conditions.cc src/families/own_definition.cc)
 
-# One folder per layer. Each includes only those before it. A layer is compiled as one file, which halves a first build;
-# but a kernel includes itself once for each vector width, so it stands alone.
+# One folder per layer. Each includes only those before it. A layer is compiled as one file, which halves a first build.
+# A kernel includes itself once for each vector width, so it stands alone; but the families' many small ones are joined.
 option(CONJUGO_UNITY "Compile each layer as one file. Turn it off to rebuild sooner after an edit" ON)
 function(conjugo_part target kind)
   add_library(${target} ${kind} ${ARGN})
@@ -68,13 +68,19 @@ function(conjugo_layers target)
       if(NOT kernel)
         set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${layer})
       endif()
-      if(source IN_LIST light_sources)
+      if(kernel AND CONJUGO_UNITY AND layer STREQUAL families)
+        string(APPEND family_kernels "#include \"${source}\"  // NOLINT(bugprone-suspicious-include)\n")
+      elseif(source IN_LIST light_sources)
         list(APPEND light ${source})
       else()
         list(APPEND heavy ${source})
       endif()
     endforeach()
   endforeach()
+  if(family_kernels)
+    configure_file(cmake/family_kernels.cc.in embedded/family_kernels.cc @ONLY)
+    list(PREPEND heavy ${PROJECT_BINARY_DIR}/embedded/family_kernels.cc)
+  endif()
   conjugo_part(${target} STATIC ${heavy})
   if(light)
     conjugo_part(${target}_light "OBJECT;EXCLUDE_FROM_ALL" ${light})

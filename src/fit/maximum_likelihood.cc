@@ -17,8 +17,7 @@ Scan scan_for_maximum(const Problem& problem, bool restricted) {
                            .extra_depth = 12,
                            .integrated = restricted ? std::optional(problem.frame.centre()) : std::nullopt});
   };
-  // Groups of one size have at most one peak, so a subsample that shows it will do.
-  if (problem.groups.terms() > 8 * kSmallTable && problem.survey.least_size == problem.survey.greatest_size) {
+  if (problem.groups.terms() > 8 * kSmallTable && problem.has_one_peak) {
     Scan scan = scan_on(subsample(problem.groups, kSmallTable, problem.seed), kSmallTable);
     if (scan.peaks.size() == 1) return scan;
   }

@@ -110,6 +110,10 @@ Problem::Problem(const Design& design, const std::shared_ptr<const GroupTable>& 
            .structure = {family.info(), regressors.covariates},
            .few_groups = survey.groups < 60};
 
+  const bool has_directions = family.info().periodic() || family.info().has_radius();
+  has_one_peak = design.draws || (survey.least_size == survey.greatest_size && !has_directions && !regressors.design &&
+                                  !family.info().own);
+
   const double natural = pooled.natural_strength / precision;
   const double least = natural > 0 ? std::min(survey.least_size, natural) : survey.least_size;
   const double most = std::max(survey.total_size, natural);

@@ -24,6 +24,7 @@ struct Problem {
   Frame frame;
   Survey survey;
   Groups groups;
+  bool has_one_peak = false;                                    // at most, so a subsample that shows one has found it
   std::shared_ptr<const Buffer<std::uint32_t>> state_of_group;  // where `groups` holds only the distinct states
   double constant = 0;  // what the objectives leave out of the log marginal likelihood
   Pooled pooled;

@@ -89,8 +89,13 @@ Learned learn_parts(const Problem& problem, const Mixture& mixture) {
     part.start.conservativeResize(1);
     Prior probe = prior;
     Learned own{.mode = prior, .members = {{{prior, 1}}}};
-    if (problem.groups.terms() <= kSmallTable || improve(problem.frame, probe, part.groups) > kOneMemberSd)
+    if (problem.groups.terms() <= kSmallTable || improve(problem.frame, probe, part.groups) > kOneMemberSd) {
+      // A subsample of the distinct states would depend on their order.
+      if (const auto& all = problem.groups.one_by_one)
+        part.groups.one_by_one =
+            std::make_shared<Groups>(expected(*problem.frame.family, mixture.parts, *all).shares[c]);
       own = learn_bayes(part);
+    }
     settle_centres(part, true, own);
     learned.mixture.push_back({own.mode, weight});
     for (const MemberNodes& member : own.members) {

@@ -11,14 +11,14 @@ namespace conjugo {
 namespace {
 
 constexpr std::size_t kGroups = 12'000;
-constexpr std::size_t kRows = 5 * kGroups;
+constexpr std::size_t kTableRows = 5 * kGroups;
 
 struct Visits {
   Row site, count, exposure, slope, level;
 
   Visits() {
     std::mt19937_64 random(5);
-    for (std::size_t i = 0; i < kRows; ++i) site.push_back(static_cast<double>(i % kGroups));
+    for (std::size_t i = 0; i < kTableRows; ++i) site.push_back(static_cast<double>(i % kGroups));
     std::ranges::shuffle(site, random);
     Row rates(kGroups);
     for (double& rate : rates) rate = std::gamma_distribution<>(4, 0.5)(random);
@@ -30,7 +30,7 @@ struct Visits {
     }
   }
 
-  Summary summary(const DataOptions& options, std::size_t begin = 0, std::size_t end = kRows) const {
+  Summary summary(const DataOptions& options, std::size_t begin = 0, std::size_t end = kTableRows) const {
     const auto part = [&](const Row& cells) { return Numbers(cells).subspan(begin, end - begin); };
     const Table table{
         {{"site", part(site)}, {"y", part(count)}, {"e", part(exposure)}, {"z", part(slope)}, {"kind", part(level)}}};
@@ -40,7 +40,7 @@ struct Visits {
   // By site, with the first `old` rows weighted by `factor`.
   Row totals(const Row& cells, std::size_t old = 0, double factor = 1) const {
     Row sums(kGroups);
-    for (std::size_t i = 0; i < kRows; ++i)
+    for (std::size_t i = 0; i < kTableRows; ++i)
       sums[static_cast<std::size_t>(site[i])] += (i < old ? factor : 1) * cells[i];
     return sums;
   }
@@ -72,7 +72,7 @@ void expect_close(const Row& got, const Row& expected, double tolerance) {
 TEST(Summaries, MergeToTheTotalsOfAllRows) {
   const Visits visits;
   Summary merged = visits.summary(rates(), 0, 7);
-  merged.merge(visits.summary(rates_with_covariates(), 40'000, kRows));
+  merged.merge(visits.summary(rates_with_covariates(), 40'000, kTableRows));
   merged.compact();
   merged.merge(visits.summary(rates(), 7, 40'000));
   const Table table = merged.stored().table;
@@ -85,7 +85,7 @@ TEST(Summaries, DecayWeighsTheEarlierRows) {
   const Visits visits;
   Summary summary = visits.summary(rates(), 0, 30'000);
   summary.decay(0.25);
-  summary.merge(visits.summary(rates(), 30'000, kRows));
+  summary.merge(visits.summary(rates(), 30'000, kTableRows));
   const Table table = summary.stored().table;
   EXPECT_EQ(by_site({table}, "state_1"), visits.totals(visits.count, 30'000, 0.25));
   expect_close(by_site({table}, "size"), visits.totals(visits.exposure, 30'000, 0.25), 1e-15);
@@ -135,7 +135,7 @@ void expect_the_fit_of_one_machine(const DataOptions& data, const FitOptions& op
   constexpr std::size_t kShards = 2;
   const Visits visits;
   const auto early = split_summary(visits.summary(data, 0, 20'000), kShards);
-  const auto late = split_summary(visits.summary(data, 20'000, kRows), kShards);
+  const auto late = split_summary(visits.summary(data, 20'000, kTableRows), kShards);
   std::vector<ShardBytes> shards(kShards);
   for (std::size_t j = 0; j < kShards; ++j)
     shards[j] = join_parts(Summary(data), std::array<std::string_view, 2>{early[j], late[j]});
@@ -150,7 +150,7 @@ void expect_the_fit_of_one_machine(const DataOptions& data, const FitOptions& op
     tables[j] = shard_estimates(Summary(data), options, spread.conclusion, shards[j].numbers, shards[j].labels, j);
 
   const Fit whole = fit(visits.summary(data), options);
-  EXPECT_EQ(spread.fit.model.rows, kRows);
+  EXPECT_EQ(spread.fit.model.rows, kTableRows);
   EXPECT_TRUE(is_close(spread.fit.model.log_marginal, whole.model.log_marginal, 1e-10));
   for (const char* column : {"estimate", "lower", "upper"})
     expect_close(by_site(tables, column), by_site({whole.groups}, column), 1e-8);
