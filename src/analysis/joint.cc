@@ -6,6 +6,7 @@
 #include "analysis/marginals.h"
 #include "analysis/sampler.h"
 #include "core/parallel.h"
+#include "distributions/standard.h"
 #include "numerics/factors.h"
 
 namespace conjugo {
@@ -66,6 +67,15 @@ Prior vector_about(const Family& family, const Prior& node, Random& random) {
   for (std::size_t j = 0; j < centre.size(); ++j)
     centre[j] = family.info().has_radius() ? cells[centre.size() + j][0] : std::max(cells[centre.size() + j][0], 1e-15);
   return {family.link(centre), node.strength, node.precision};
+}
+
+// Of the laws whose draws cost a fraction of their quantiles; or null.
+auto sampler_of(const MakeLaw& make) -> decltype(StandardLaw::draw) {
+  const auto* const function = make.target<decltype(StandardLaw::make)>();
+  for (const Standard which : {Standard::kGamma, Standard::kInverseGamma, Standard::kBeta}) {
+    if (function != nullptr && *function == standard_law(which).make) return standard_law(which).draw;
+  }
+  return nullptr;
 }
 
 // Gathers single laws with a place each, and draws from a whole block of them at once.
@@ -169,6 +179,7 @@ void Joint::draw_scalars(std::span<const std::size_t> states, Random& random, do
   Learned given{.members = {{hyper_[0].parts[0]}}, .structure = fit_.learned.structure};
   Posteriors posteriors(*fit_.design.family->scalar(), *law, given, fit_.spread_shapes != nullptr);
   Queue queue(*law, random);
+  const auto sampler = sampler_of(fit_.design.family->info().posterior_law);
   const std::size_t* place = places_.data();
   for (const HyperDraw& hyper : hyper_) {
     given.members[0][0] = hyper.parts[0];
@@ -177,7 +188,12 @@ void Joint::draw_scalars(std::span<const std::size_t> states, Random& random, do
       for (std::size_t i = 0; i < states.size(); ++i) {
         const std::size_t member =
             pick(mixtures.members, random, [&](std::size_t j) { return mixtures.block[Mixtures::kColumns * j][i]; });
-        queue.add(mixtures.block.from(Mixtures::kColumns * member), i, values + i * draws_ + s);
+        const In one = mixtures.block.from(Mixtures::kColumns * member);
+        if (sampler != nullptr && Range{0}.contains(one[1][i]) && Range{0}.contains(one[2][i])) {
+          values[i * draws_ + s] = sampler(one[1][i], one[2][i], random);
+        } else {
+          queue.add(one, i, values + i * draws_ + s);
+        }
       }
     }
     check_interrupt();

@@ -1,8 +1,10 @@
 // Laws whose density is a family's own likelihood or marginal likelihood.
 #include <cmath>
+#include <ranges>
 
 #include "core/constants.h"
 #include "distributions/catalogue.h"
+#include "distributions/evaluate.h"
 #include "distributions/sample.h"
 #include "distributions/standard.h"
 #include "families/registry.h"
@@ -60,6 +62,54 @@ double draw_tweedie(double mean, double precision, Random& random) {
   return count > 0 ? random.gamma(count) * std::sqrt(mean) / (2 * precision) : 0;
 }
 
+// A log-concave density of mean 0 and variance 1 lies under min(1, e^(1 - |z|)), whose area is 4. The secant law is
+// such from a precision of 1 up. At a vast mean it is a gamma law.
+void draw_secants(const LawDefinition& secant, Parameters laws, Random& random, double* values) {
+  std::vector<std::size_t> left;
+  for (std::size_t i = 0; i < laws.rows(); ++i) {
+    if (std::abs(laws[i][0]) < 1e15) {
+      left.push_back(i);
+    } else {
+      values[i] = laws[i][0] * (random.gamma(laws[i][1]) / laws[i][1]);
+    }
+  }
+  Scratch scratch(5);
+  while (!left.empty()) {
+    const Out trials = scratch.view(left.size());
+    const Out x = trials.from(2);
+    double* const bars = trials[3];
+    for (const auto [k, i] : std::views::enumerate(left)) {
+      for (std::size_t j = 0; j < 2; ++j) trials[j][k] = laws[i][j];
+      const double sd = std::hypot(1, laws[i][0]) / std::sqrt(laws[i][1]);
+      const double z = 4 * random.uniform() - 2;
+      const double beyond = std::abs(z) < 1 ? 0 : random.exponential();
+      x[0][k] = values[i] = laws[i][0] + sd * (std::abs(z) < 1 ? z : std::copysign(1 + beyond, z));
+      bars[k] = -std::log(sd) - beyond - random.exponential();
+    }
+    secant.log_density({trials}, x, trials[4]);
+    std::size_t kept = 0;
+    for (std::size_t k = 0; k < trials.rows; ++k) {
+      if (trials[4][k] < bars[k]) left[kept++] = left[k];
+    }
+    left.resize(kept);
+  }
+}
+
+// Gives a law of secant values that sampler, for the blocks that allow it. Its last parameter is the precision.
+LawDefinition with_secant_draws(LawDefinition law, const LawDefinition& secant, double (*mean_of)(Row, Random&)) {
+  law.draw = [law, secant, mean_of](Parameters laws, Random& random, Out values) {
+    const std::span precisions(laws.block[law.columns() - 1], laws.rows());
+    if (!std::ranges::all_of(precisions, [](double x) { return x >= 1 && x < 1e20; }))
+      return draw(law, laws, random, values);
+    Scratch scratch(2);
+    const Out own = scratch.view(laws.rows());
+    for (std::size_t i = 0; i < own.rows; ++i) own[0][i] = mean_of(laws[i], random);
+    std::ranges::copy(precisions, own[1]);
+    draw_secants(secant, {own}, random, values[0]);
+  };
+  return law;
+}
+
 // From the centre to the parameter, and from there to the value.
 double two_turns(Row p, Random& random) {
   const double first = random.von_mises(p[1]);
@@ -111,10 +161,11 @@ LawDefinition predictive_law(const std::shared_ptr<const Family>& family) {
 }
 
 void add_family_laws(Catalogue& laws) {
-  laws.push_back(sampling_law({"HyperbolicSecant",
-                               "signed amounts, with variance (1 + mean^2) / precision",
-                               {{"mean", kLocation}, {"precision"}}},
-                              make_family("ghs")));
+  const LawDefinition secant = sampling_law({"HyperbolicSecant",
+                                             "signed amounts, with variance (1 + mean^2) / precision",
+                                             {{"mean", kLocation}, {"precision"}}},
+                                            make_family("ghs"));
+  laws.push_back(with_secant_draws(secant, secant, [](Row p, Random& /*random*/) { return p[0]; }));
   laws.push_back(
       sampling_law({.name = "Tweedie",
                     .about = "amounts that can be 0, with variance mean^(3/2) / precision",
@@ -122,7 +173,7 @@ void add_family_laws(Catalogue& laws) {
                     .has_atom = true,
                     .draw = each_row([](Row p, Random& random) { return draw_tweedie(p[0], p[1], random); })},
                    make_family("tweedie")));
-  // A new value is drawn about a draw of the parameter. The hyperbolic secant law has no sampler of its own.
+  // A new value is drawn about a draw of the parameter.
   using Draw = double (*)(Row, Random&);
   for (const auto& [name, family, draw] : std::initializer_list<std::tuple<std::string, std::string, Draw>>{
            {"InverseGaussian", "inverse-gaussian",
@@ -141,7 +192,13 @@ void add_family_laws(Catalogue& laws) {
            {"Harmonic", "harmonic", [](Row p, Random& random) { return p[0] * std::exp(two_boosts(p, random)); }}}) {
     LawDefinition& law = laws.emplace_back(predictive_law(make_family(family)));
     law.name = name + "Predictive";
-    if (draw != nullptr) law.draw = each_row(draw);
+    if (draw != nullptr) {
+      law.draw = each_row(draw);
+    } else {
+      law = with_secant_draws(law, secant, [](Row p, Random& random) {
+        return standard_law(Standard::kPearsonIv).draw(p[0], p[1], random);
+      });
+    }
   }
 }
 

@@ -1,8 +1,9 @@
-"""Large tables that a subsample, equal states or blocks speed up, beside SciPy and closed forms."""
+"""What a subsample, equal states, blocks or rejection speed up, beside SciPy and closed forms."""
 
 import conjugo
 import numpy as np
 import pytest
+from conjugo import laws
 from pytest import approx
 from scipy import optimize, special, stats
 
@@ -85,3 +86,22 @@ def test_rows_are_left_out_across_blocks():
     shape, rate = 3 + np.bincount(g, y)[g] - y, 2 + np.bincount(g, e)[g] - e
     np.testing.assert_allclose(lines["estimate"], shape / rate, rtol=1e-11)
     np.testing.assert_allclose(lines["log_predictive"], stats.nbinom.logpmf(y, shape, rate / (rate + e)), atol=1e-8)
+
+
+@pytest.mark.parametrize("mean, precision", [(0, 1), (-30, 1), (3, 1.3), (0.5, 400), (2, 0.6), (1e12, 2), (-1e40, 2)])
+def test_secant_draws_follow_the_density(mean, precision):
+    """Far out, the values over their mean are gamma."""
+    x = laws.HyperbolicSecant(mean, precision).rvs(40_000, random_state=6)
+    if abs(mean) > 1e6:
+        assert stats.kstest(x / mean, stats.gamma(precision, scale=1 / precision).cdf).pvalue > 1e-3
+        return
+    grid = mean + np.hypot(1, mean) / np.sqrt(precision) * np.linspace(-30, 30, 200_001)
+    logs = 2 * special.loggamma(precision * (1 + 1j * grid) / 2).real + precision * grid * np.arctan(mean)
+    assert stats.kstest(x, lambda at: np.interp(at, grid, special.softmax(logs).cumsum())).pvalue > 1e-3
+
+
+def test_secant_predictions_follow_their_tails():
+    law = laws.HyperbolicSecantPredictive(0.7, 1.5, 2)
+    levels = np.array([0.001, 0.05, 0.3, 0.6, 0.95, 0.999])
+    counts = np.bincount(np.searchsorted(law.ppf(levels), law.rvs(100_000, random_state=7)))
+    assert stats.chisquare(counts, 100_000 * np.diff([0, *levels, 1])).pvalue > 1e-3
