@@ -1,5 +1,6 @@
 // The projected score of any statistics, and of the first two powers.
 #include <Eigen/Cholesky>
+
 #include "analysis/estimating_equation.h"
 #include "core/constants.h"
 #include "core/parallel.h"

@@ -83,6 +83,7 @@ struct FamilyInfo {
   Scatter scatter = Scatter::kNothing;
   double variance_bend = 0;   // the coefficient of mu^2 in a quadratic variance function
   bool of_variances = false;  // a value is a sample variance, with half its degrees of freedom as its precision
+  bool slow_tails = false;    // a posterior's quantile takes microseconds
   bool own = false;           // a user's
   bool has_constants = true;  // a(x; precision) is known
   std::string definition;     // a user's family file

@@ -25,7 +25,8 @@ struct Secant : Natural<SecantDeviance, AsinhLink> {
             .bases = {{"mean"}, {"mu", 0, -2}},
             .posterior_law = pearson_iv_law,
             .scatter = Scatter::kPearson,
-            .variance_bend = 1};
+            .variance_bend = 1,
+            .slow_tails = true};
   }
 
   static Maps maps() {

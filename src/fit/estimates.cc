@@ -94,8 +94,8 @@ void estimate(const Family& family, const Learned& learned, const Blocks& states
   const bool is_mixed = learned.members.size() > 1 || learned.structure.components > 1 || beside.spread_shapes;
   options.bulk = intervals && (states.rows() >= kBulkFrom || (is_mixed && groups >= kBulkFrom));
   if (family.vector() != nullptr) return estimate_vectors(*family.vector(), learned, states, options, out);
-  if ((is_mixed || learned.members[0].size() > 1) && !beside.spread_shapes &&
-      StateGrid::suits(family, learned.structure, groups)) {
+  const bool is_costly = is_mixed || learned.members[0].size() > 1 || (family.info().slow_tails && !learned.plug_in);
+  if (is_costly && !beside.spread_shapes && StateGrid::suits(family, learned.structure, groups)) {
     const auto estimator = [&](const Groups& some, bool closely, EstimateColumns columns) {
       IntervalOptions own = options;
       own.bulk = own.bulk && !closely;

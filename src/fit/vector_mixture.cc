@@ -88,8 +88,10 @@ Learned learn_parts(const Problem& problem, const Mixture& mixture) {
     part.frame.start = prior.centre;
     part.start.conservativeResize(1);
     Prior probe = prior;
+    // In many dimensions a cap's edge is sharp, and a centre taken for known biases the strength more.
+    const double well_known = 2 * kOneMemberSd / static_cast<double>(problem.frame.family->maps().dimension);
     Learned own{.mode = prior, .members = {{{prior, 1}}}};
-    if (problem.groups.terms() <= kSmallTable || improve(problem.frame, probe, part.groups) > kOneMemberSd) {
+    if (problem.groups.terms() <= kSmallTable || improve(problem.frame, probe, part.groups) > well_known) {
       // A subsample of the distinct states would depend on their order.
       if (const auto& all = problem.groups.one_by_one)
         part.groups.one_by_one =

@@ -117,6 +117,15 @@ def test_a_mixture_of_values_that_all_differ(family, trend):
     assert_as_one_by_one(rows, fit, **columns)
 
 
+def test_one_prior_whose_posteriors_have_slow_tails():
+    random = np.random.default_rng(7)
+    sizes = random.lognormal(2, 0.8, GROUPS)
+    rows = {"y": amounts_of("ghs", random, random.normal(1, 0.5, GROUPS), sizes), "e": sizes}
+    fit = conjugo.fit(rows, family="ghs", value="y", precision="e", plain=True)
+    assert len(fit.model["nodes"]) == 1
+    assert_as_one_by_one(rows, fit, value="y", precision="e")
+
+
 @pytest.mark.parametrize("log_odds", [-5, 0, 5])
 def test_a_mixture_of_rates_from_few_trials_to_millions(log_odds):
     random = np.random.default_rng(6)

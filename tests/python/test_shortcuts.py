@@ -60,6 +60,18 @@ def test_a_large_mixture_on_a_sphere_is_recovered_and_covers():
     assert is_covered.mean() == approx(0.95, abs=0.005)
 
 
+def test_a_small_cluster_of_embeddings_covers_in_a_large_table():
+    random = np.random.default_rng(8)
+    is_rare = np.arange(2500) < 150
+    law = stats.vonmises_fisher
+    truths = np.vstack([law(np.eye(64)[j], 3000).rvs(count, random) for j, count in enumerate([150, 2350])])
+    values = np.vstack([law(truth, 1000).rvs(1, random) for truth in truths])
+    fit = conjugo.fit({"v": values}, family="von-mises-fisher", value="v", precision=1000)
+    estimates = np.column_stack([fit.groups[f"estimate_v_{j + 1}"] for j in range(64)])
+    is_covered = np.arccos(np.minimum((estimates * truths).sum(axis=1), 1)) <= fit.groups["radius"]
+    assert is_covered[is_rare].mean() > 0.9 and is_covered.mean() == approx(0.95, abs=0.02)
+
+
 @pytest.mark.parametrize("outlier", [0, 1e4])
 def test_the_likeliest_prior_for_groups_of_one_size(outlier):
     """It has a closed form, and one group that the subsample lacks may set it."""
