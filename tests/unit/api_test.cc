@@ -90,6 +90,58 @@ TEST(Api, ALargeMixtureHasTheMeansOfItsPrior) {
   });
 }
 
+// In three dimensions the normaliser is 4 pi sinh(k) / k.
+TEST(Api, ASpheresLikelihoodIsItsClosedFormOnEachTarget) {
+  std::array<Row, 3> points;
+  for (int i = 0; i < 9001; ++i) {
+    points[0].push_back(1 + std::sin(i));
+    points[1].push_back(std::sin(1.7 * i));
+    points[2].push_back(0.3 * std::cos(2.9 * i));
+  }
+  const Row precisions(points[0].size(), 20);
+  const auto log_z = [](double k) { return std::log(4 * kPi * std::sinh(k) / k); };
+  on_each_target([&] {
+    const Model model = fit(Table{{{"x", points[0]}, {"y", points[1]}, {"z", points[2]}, {"k", precisions}}}.stream(),
+                            {.family = "von-mises-fisher", .value = {"x", "y", "z"}, .precision = "k"},
+                            {.method = "ml", .components = "1"})
+                            .model;
+    const auto likelihood = [&](double strength) {
+      double sum = 0;
+      for (std::size_t i = 0; i < precisions.size(); ++i) {
+        const double length = std::hypot(points[0][i], points[1][i], points[2][i]);
+        const auto part = [&](int j) { return strength * model.components[0].centre[j] + 20 * points[j][i] / length; };
+        sum += log_z(std::hypot(part(0), part(1), part(2))) - log_z(strength) - log_z(20);
+      }
+      return sum;
+    };
+    const double strength = model.components[0].strength;
+    EXPECT_TRUE(is_close(model.log_marginal, likelihood(strength), 1e-8));
+    EXPECT_LT(std::max(likelihood(0.999 * strength), likelihood(1.001 * strength)), likelihood(strength));
+  });
+}
+
+TEST(Api, RisksAndLeftOutRowsSpanBlocks) {
+  constexpr std::size_t kGroups = 3000;
+  Row labels;
+  Row counts;
+  for (std::size_t i = 0; i < 2 * kGroups; ++i) {
+    labels.push_back(static_cast<double>(i % kGroups));
+    counts.push_back(static_cast<double>(i % 7));
+  }
+  const Summary summary = summarize(Table{{{"g", labels}, {"y", counts}}}.stream(),
+                                    {.family = "poisson", .value = {"y"}, .by = {"g"}, .keep_rows = true});
+  UpdateOptions options;
+  options.prior = "shape=3,rate=2";
+  const Table risks = risk(summary, options).table;
+  options.leave_one_out = true;
+  const Table lines = update(summary, options).groups;
+  for (std::size_t i = 0; i < kGroups; ++i) {
+    ASSERT_TRUE(is_close(lines.numbers("estimate")[i], (3 + counts[i + kGroups]) / 3, 1e-13)) << i;
+    const double mode = (3 + counts[i] + counts[i + kGroups]) / 4;
+    ASSERT_TRUE(is_close(risks.numbers("estimate")[i * risks.rows() / kGroups], mode, 1e-13)) << i;
+  }
+}
+
 TEST(Api, TheFirstBadRowIsTheOneNamed) {
   LongTable table;
   table.counts[130'000] = table.counts[240'000] = -1;
