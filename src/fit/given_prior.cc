@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "core/parallel.h"
 #include "fit/hyperprior.h"
@@ -17,6 +18,23 @@ double total_log_marginal(const Design& design, const GroupTable& table, const P
   return std::reduce(values.data(), values.data() + table.states.rows());
 }
 
+// Rows that lie far from the prior are explained better by a far lower precision than their own spread shows. That peak
+// may lie beyond a dip, or a plain that rounding has flattened, so it is sought by steps that double.
+std::vector<Expansion> precision_peaks(const std::function<double(double)>& log_density, double start) {
+  const Objective objective = by_differences([&](const Vector& x) { return log_density(x[0]); }, 1e-3);
+  const auto climb = [&](double from) {
+    return maximise(objective, objective(Vector{{from}}), {0, Vector{{2}}, 1e-6});
+  };
+  std::vector peaks{climb(start)};
+  double last = peaks[0].value;
+  for (int doublings = 1; doublings < 10; ++doublings) {
+    const double place = std::max(peaks[0].x[0] - std::ldexp(1, doublings), -300.0);
+    const double value = log_density(place);
+    if (value > std::exchange(last, value)) peaks.push_back(climb(place));
+  }
+  return peaks;
+}
+
 // The trapezoid rule on the log of the precision.
 std::vector<MemberNodes> integrate_precision(const Design& design, const GroupTable& table, Prior& prior) {
   const auto at = [&](double log_precision) { return Prior{prior.centre, prior.strength, std::exp(log_precision)}; };
@@ -24,9 +42,8 @@ std::vector<MemberNodes> integrate_precision(const Design& design, const GroupTa
     return total_log_marginal(design, table, at(log_precision)) +
            log_precision_prior(design.family->info(), std::exp(log_precision)).value;
   };
-  const Objective objective = by_differences([&](const Vector& x) { return log_density(x[0]); }, 1e-3);
-  const Vector start{{std::log(precision_from_replicates(design, table, survey(table)))}};
-  const Expansion peak = maximise(objective, objective(start), {0, Vector{{2}}, 1e-6});
+  const auto peaks = precision_peaks(log_density, std::log(precision_from_replicates(design, table, survey(table))));
+  const Expansion& peak = *std::ranges::max_element(peaks, {}, &Expansion::value);
   prior = at(peak.x[0]);
   const double sd = ridge_along(peak, 0).sd;
   std::vector<MemberNodes> members{{{prior, 1}}};
@@ -35,12 +52,22 @@ std::vector<MemberNodes> integrate_precision(const Design& design, const GroupTa
   double total = 1;
   for (const double step : {-0.7 * std::min(sd, 1.0), 0.7 * std::min(sd, 1.0)}) {
     for (int i = 1; i < 200; ++i) {
-      const double weight = std::exp(log_density(peak.x[0] + i * step) - peak.value);
-      if (!(weight > 1e-7)) break;
-      members.push_back({{at(peak.x[0] + i * step), weight}});
+      const double place = peak.x[0] + i * step;
+      const double weight = std::exp(log_density(place) - peak.value);
+      const auto lies_ahead = [&](const Expansion& other) {
+        return other.value > peak.value - 16 && (other.x[0] - place) * step > 0;
+      };
+      if (!(weight > 1e-7)) {
+        if (std::ranges::none_of(peaks, lies_ahead)) break;
+        continue;
+      }
+      members.push_back({{at(place), weight}});
       total += weight;
     }
   }
+  if (!std::isfinite(total))
+    throw InputError(
+        "the prior lies too far from the rows for their precision to be estimated. Give it with --precision.");
   for (MemberNodes& member : members) member[0].weight /= total;
   return members;
 }

@@ -187,6 +187,16 @@ def test_an_unknown_precision_is_integrated_out():
     assert result["upper"][0] == approx(optimize.brentq(lambda m: mass(m) / mass(30) - 0.975, 2.1, 9), abs=1e-3)
 
 
+@pytest.mark.parametrize("mean, sd", [(1e5, 1e3), (1e17, 3e8)])
+def test_rows_far_from_the_prior_are_put_down_to_a_low_precision(mean, sd):
+    """The likelihood of the mean falls only as a power, so the posterior stays by the prior."""
+    x = np.array([1.0, 2.5, 4.0, 2.0, 0.5])
+    result = update({"x": x}, "normal", value="x", prior=f"mean={mean},sd={sd}")
+    z = np.linspace(-10, 10, 2001)
+    weights = stats.norm.pdf(z) * np.sum((1 + (sd * z - x[:, None]) / mean) ** 2, axis=0) ** -2.5
+    assert (result["estimate"][0] - mean) / sd == approx(np.average(z, weights=weights), abs=1e-3)
+
+
 def test_a_weight_is_a_power_prior():
     result = update({"y": [4, 9], "w": [0.5, 1]}, "poisson", value="y", weight="w", prior="shape=2,rate=1")
     likelihood = integrate.quad(
