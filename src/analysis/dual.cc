@@ -115,7 +115,11 @@ double Conjugate::deviance(const Point& x, const Point& mu) const {
   state_->check(x);
   state_->check(mu);
   double value = 0;
-  state_->deviances(Repeated(x).first(1).block, Repeated(mu).first(1).block, &value);
+  if (x.size() == 1) {
+    state_->deviances({x.data(), 1}, {mu.data(), 1}, &value);
+  } else {
+    state_->deviances(Repeated(x).first(1).block, Repeated(mu).first(1).block, &value);
+  }
   return value;
 }
 

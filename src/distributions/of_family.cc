@@ -5,6 +5,7 @@
 #include "core/constants.h"
 #include "distributions/catalogue.h"
 #include "distributions/evaluate.h"
+#include "distributions/numeric.h"
 #include "distributions/sample.h"
 #include "distributions/standard.h"
 #include "families/registry.h"
@@ -62,15 +63,20 @@ double draw_tweedie(double mean, double precision, Random& random) {
   return count > 0 ? random.gamma(count) * std::sqrt(mean) / (2 * precision) : 0;
 }
 
-// A log-concave density of mean 0 and variance 1 lies under min(1, e^(1 - |z|)), whose area is 4. The secant law is
-// such from a precision of 1 up. At a vast mean it is a gamma law.
+// The secant law is log-concave from a precision of 1 up. At the other end, its density has lost its digits.
+bool suits_rejection(double precision) { return precision >= 1 && precision < 1e20; }
+
+// A log-concave density of mean 0 and variance 1 lies under min(1, e^(1 - |z|)), whose area is 4. At a vast mean the
+// law is a gamma law.
 void draw_secants(const LawDefinition& secant, Parameters laws, Random& random, double* values) {
   std::vector<std::size_t> left;
   for (std::size_t i = 0; i < laws.rows(); ++i) {
-    if (std::abs(laws[i][0]) < 1e15) {
+    if (!(std::abs(laws[i][0]) < 1e15)) {
+      values[i] = laws[i][0] * (random.gamma(laws[i][1]) / laws[i][1]);
+    } else if (suits_rejection(laws[i][1])) {
       left.push_back(i);
     } else {
-      values[i] = laws[i][0] * (random.gamma(laws[i][1]) / laws[i][1]);
+      values[i] = NumericLaw(secant, laws[i]).quantile(random.uniform(), false);
     }
   }
   Scratch scratch(5);
@@ -95,12 +101,11 @@ void draw_secants(const LawDefinition& secant, Parameters laws, Random& random, 
   }
 }
 
-// Gives a law of secant values that sampler, for the blocks that allow it. Its last parameter is the precision.
+// Gives a law of secant values that sampler. Its last parameter is the precision.
 LawDefinition with_secant_draws(LawDefinition law, const LawDefinition& secant, double (*mean_of)(Row, Random&)) {
   law.draw = [law, secant, mean_of](Parameters laws, Random& random, Out values) {
     const std::span precisions(laws.block[law.columns() - 1], laws.rows());
-    if (!std::ranges::all_of(precisions, [](double x) { return x >= 1 && x < 1e20; }))
-      return draw(law, laws, random, values);
+    if (std::ranges::none_of(precisions, suits_rejection)) return draw(law, laws, random, values);
     Scratch scratch(2);
     const Out own = scratch.view(laws.rows());
     for (std::size_t i = 0; i < own.rows; ++i) own[0][i] = mean_of(laws[i], random);

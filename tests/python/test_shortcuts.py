@@ -112,6 +112,12 @@ def test_secant_draws_follow_the_density(mean, precision):
     assert stats.kstest(x, lambda at: np.interp(at, grid, special.softmax(logs).cumsum())).pvalue > 1e-3
 
 
+def test_secant_draws_of_mixed_precisions():
+    law = laws.HyperbolicSecant(1.5, np.tile([0.3, 4], 3000))
+    levels = law.cdf(law.rvs(random_state=9))
+    assert min(stats.kstest(levels[j::2], "uniform").pvalue for j in (0, 1)) > 1e-3
+
+
 def test_secant_predictions_follow_their_tails():
     law = laws.HyperbolicSecantPredictive(0.7, 1.5, 2)
     levels = np.array([0.001, 0.05, 0.3, 0.6, 0.95, 0.999])
