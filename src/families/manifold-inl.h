@@ -43,10 +43,14 @@ HWY_INLINE T hyperbolic_deviance(Coordinates a, std::span<const double> b) {
   }
   const T ra = sqrt(aa);
   const double rb = sqrt(bb);
+  const T scale = 1 / sqrt(max(2 * rb * ra, kTiny));  // applied first, since a square of the products may overflow
   T across = 0;
-  for (std::size_t j = 0; j < b.size(); ++j) across += (rb * a(j) - ra * b[j]) * (rb * a(j) - ra * b[j]);
+  for (std::size_t j = 0; j < b.size(); ++j) {
+    const T part = (rb * a(j) - ra * b[j]) * scale;
+    across += part * part;
+  }
   const T sine = excess / max(ra * sqrt(1 + bb) + rb * sqrt(1 + aa), kTiny);
-  return sine * sine / (1 + sqrt(1 + sine * sine)) + across / max(2 * rb * ra, kTiny);
+  return sine * sine / (1 + sqrt(1 + sine * sine)) + across;
 }
 
 }  // namespace conjugo::HWY_NAMESPACE::on_manifold
